@@ -1,0 +1,38 @@
+"""How numba functions are declared.
+
+A kernel is compiled for one signature when its module is imported, and cached on disk, so no job can trigger a
+compilation. It releases the GIL: parallelism comes from `Context.map`, over pieces that ignore the thread count.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordered sums vectorise. The flags that assume no NaN or infinity are left out.
+FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def reads(dtype: str, dimensions: int = 1, layout: str = "C") -> Any:
+    """The type of an array argument that is only read; it also accepts the read-only arrays of pandas and Arrow."""
+    return numba.types.Array(getattr(numba, dtype), dimensions, layout, readonly=True)
+
+
+def writes(dtype: str, dimensions: int = 1, layout: str = "C") -> Any:
+    """The type of an array argument that the kernel fills."""
+    return numba.types.Array(getattr(numba, dtype), dimensions, layout)
+
+
+def kernel(*argument_types: Any, fast_math: bool = False) -> Callable[[Function], Function]:
+    """A function that Python calls."""
+    compiler = numba.njit(
+        [argument_types], cache=True, nogil=True, error_model="numpy", fastmath=FAST_MATH if fast_math else False
+    )
+    return cast("Callable[[Function], Function]", compiler)
+
+
+def step(function: Function) -> Function:
+    """A function that only kernels call. LLVM inlines it, and it inherits its caller's `fast_math`."""
+    return cast("Function", numba.njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True)(function))
