@@ -33,6 +33,8 @@ class ModelSize(Answer):
 class ModelDescription(Answer):
     features: list[str]
     """Matched to a table's columns by name."""
+    named: bool = True
+    """False if the file held no names. A job's `data.features` then gives the columns, in the order of training."""
     categories: dict[str, list[str]]
     """The known levels of each categorical feature."""
     needs_value: list[str]

@@ -1,11 +1,12 @@
 """Matches a table's features to a model's: columns by name, and categories by label."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from schemas.datasets import Dataset
-from schemas.models import ModelDescription
+from schemas.models import ModelInfo
 from schemas.problems import InvalidInput
 from workers.arrays import Floats
 from workers.models.graph import Graph
@@ -17,9 +18,13 @@ OTHER_LEVEL = "(other)"
 POINTER = "/data/features"
 
 
-def check_columns(model: ModelDescription, dataset: Dataset) -> None:
-    """What a plan can tell of `align`'s refusals without reading the table."""
+def match_columns(model: ModelInfo, dataset: Dataset, requested: Sequence[str] | None = None) -> ModelInfo:
+    """The model's description in the dataset's column names, after the checks that need no rows.
+
+    A model without names takes the `requested` features in their order.
+    """
     columns = {column.name: column for column in dataset.columns}
+    model = _renamed(model, _column_names(model, list(columns), requested))
     for name in model.features:
         if name not in columns:
             _refuse_absent(name, list(columns))
@@ -27,6 +32,37 @@ def check_columns(model: ModelDescription, dataset: Dataset) -> None:
             raise _not_numbers(name)
         if columns[name].missing and name in model.needs_value:
             raise _has_gaps(name, columns[name].missing)
+    return model
+
+
+def _column_names(model: ModelInfo, columns: list[str], requested: Sequence[str] | None) -> list[str]:
+    if not model.named and not set(model.features) <= set(requested or columns):
+        if len(set(requested or ())) != len(model.features):
+            raise InvalidInput(
+                f"The model's file holds no feature names. List its {len(model.features):,} features in "
+                "`data.features`, in the order of training, or name them when you upload it.",
+                pointer=POINTER,
+            )
+        return list(requested or ())
+    if model.source != "lightgbm":
+        return model.features
+    # LightGBM writes a space in a name as an underscore.
+    spellings = Counter(column.replace(" ", "_") for column in columns)
+    spaced = {written: column for column in columns if spellings[written := column.replace(" ", "_")] == 1}
+    return [spaced.get(name, name) for name in model.features]
+
+
+def _renamed(model: ModelInfo, names: list[str]) -> ModelInfo:
+    new = dict(zip(model.features, names, strict=True))
+    changes = {
+        "features": names,
+        "categories": {new[name]: levels for name, levels in model.categories.items()},
+        "needs_value": [new[name] for name in model.needs_value],
+        "needs_known_level": [new[name] for name in model.needs_known_level],
+    }
+    if not model.named and names != model.features:
+        changes["notes"] = [*model.notes, f"The model has no feature names, so it was given {listed(names)} in order."]
+    return model.model_copy(update=changes)
 
 
 def align(model: Model, features: Features) -> tuple[Features, list[str]]:
@@ -92,9 +128,8 @@ def _recode(model: Model, name: str, values: Floats, labels: Sequence[str], *, n
 def _coded_differently(known: Sequence[str], unseen: Sequence[str], *, numeric: bool, any_known: bool) -> bool:
     """Codes where the model has names or the reverse, or fractions, which a library would cut to whole codes."""
     whole = all(label.lstrip("-").isdigit() for label in known)
-    if numeric and whole:
-        return not all(label.lstrip("-").isdigit() for label in unseen)
-    return not any_known and (numeric or whole)
+    fractions = numeric and whole and not all(label.lstrip("-").isdigit() for label in unseen)
+    return fractions or (not any_known and (numeric or whole))
 
 
 def _refuse_absent(name: str, columns: Sequence[str]) -> None:

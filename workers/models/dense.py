@@ -21,7 +21,7 @@ ACTIVATIONS: dict[Activation, Callable[[Floats], Floats]] = {
 
 @dataclass(frozen=True)
 class Design:
-    """A column is `at_gap` at a gap, else `(x - center) * factor`; for a category, x is 1 at `level` and 0 elsewhere."""
+    """A column is `(x - center) * factor`, or `at_gap` at a gap. For a category, x is 1 at `level`, else 0."""
 
     source: Integers
     """The feature behind each column. A feature may have any number of columns, in any order."""

@@ -12,5 +12,7 @@ def save_model(model: Model, storage: Storage, *, training_end: Instant | None =
     return storage.save_model(pack(model.body), describe(model, "job", training_end=training_end))
 
 
-def load_model(storage: Storage, model_id: str) -> Model:
-    return unpack(storage.read_model(model_id), storage.model(model_id))
+def load_model(storage: Storage, model: ModelInfo | str) -> Model:
+    """`model` is an id, or a description from `match_columns`, whose feature names the model then takes."""
+    info = storage.model(model) if isinstance(model, str) else model
+    return unpack(storage.read_model(info.id), info)
