@@ -36,11 +36,17 @@ class Refusal(Exception):
         self.pointer = pointer
 
     def problem(self) -> Problem:
-        return Problem.of(self.status, self.detail, [FieldProblem(pointer=self.pointer, detail=self.detail)])
+        is_about_the_request = self.status in (400, 413, 422)
+        errors = [FieldProblem(pointer=self.pointer, detail=self.detail)] if is_about_the_request else []
+        return Problem.of(self.status, self.detail, errors)
 
 
 class NotFound(Refusal):
     status = 404
+
+    def __init__(self, detail: str, *, item_id: str) -> None:
+        super().__init__(detail)
+        self.item_id = item_id
 
 
 class Conflict(Refusal):
@@ -53,3 +59,17 @@ class TooLarge(Refusal):
 
 class InvalidInput(Refusal):
     status = 422
+
+
+class TryLater(Refusal):
+    """Nothing is wrong with the request; the same one can succeed later."""
+
+    status = 503
+
+
+class TooManyJobs(TryLater):
+    status = 429
+
+
+class StorageFull(TryLater):
+    status = 507

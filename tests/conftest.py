@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from signalprint.launcher.temporary import temporary_service
 from workers.context import Context
 from workers.files import Files
 from workers.storage import Storage
@@ -44,3 +45,10 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("the public data files are not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def client():
+    """A client of a real service that the tests share."""
+    with temporary_service(workers=1, quick_workers=0, api_processes=1) as client:
+        yield client

@@ -34,10 +34,17 @@ class Context:
     progress: Callable[[float], None] = lambda fraction: None
     """Takes the share of the work that is done, from 0 to 1."""
     scatterer: Scatter = scatter_here
+    span: tuple[float, float] = (0.0, 1.0)
+    """The part of the whole job's progress that this context covers."""
 
     def part(self, start: float, end: float) -> "Context":
         """The context of a step that takes the progress from `start` to `end`."""
-        return replace(self, progress=lambda fraction: self.progress(start + fraction * (end - start)))
+        first, last = self.span
+        return replace(
+            self,
+            progress=lambda fraction: self.progress(start + fraction * (end - start)),
+            span=(first + start * (last - first), first + end * (last - first)),
+        )
 
     def serial(self) -> "Context":
         """The context of one item of `map`, which already has the threads and reports the progress."""

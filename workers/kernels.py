@@ -4,7 +4,9 @@ A kernel is compiled for one signature when its module is imported, and cached o
 compilation. It releases the GIL: parallelism comes from `Context.map`, over pieces that ignore the thread count.
 """
 
+import fcntl
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -30,7 +32,14 @@ def kernel(*argument_types: Any, fast_math: bool = False) -> Callable[[Function]
     compiler = numba.njit(
         [argument_types], cache=True, nogil=True, error_model="numpy", fastmath=FAST_MATH if fast_math else False
     )
-    return cast("Callable[[Function], Function]", compiler)
+
+    def compile_once(function: Function) -> Function:
+        # Processes that start together wait here for the first one's cache.
+        with Path(function.__code__.co_filename).open("rb") as source:
+            fcntl.flock(source, fcntl.LOCK_EX)
+            return cast("Function", compiler(function))
+
+    return compile_once
 
 
 def step(function: Function) -> Function:

@@ -7,7 +7,7 @@ whatever is listed is whole.
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import BinaryIO, Literal, get_args
 
 import pandas as pd
 import pyarrow as pa
@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from schemas.datasets import Annotations, Column, ColumnType, Dataset
 from schemas.models import ModelDescription, ModelInfo
 from schemas.problems import NotFound
-from workers.files import Files
+from workers.files import Files, storage_errors
 
 DEFAULT_OWNER = "local"
 
@@ -35,11 +35,15 @@ class Storage:
     files: Files
     owner: str = DEFAULT_OWNER
 
+    @classmethod
+    def of_every_owner(cls, files: Files) -> list["Storage"]:
+        return [cls(files, owner) for owner in files.names("owners")]
+
     def dataset(self, dataset_id: str) -> Dataset:
         return Dataset.model_validate_json(self._read("datasets", dataset_id, "json"))
 
     def read_table(self, dataset_id: str, columns: Sequence[str] | None = None) -> pa.Table:
-        with self.open_table(dataset_id) as file:
+        with storage_errors(), self.open_table(dataset_id) as file:
             return file.read(None if columns is None else list(dict.fromkeys(columns)))
 
     def read_frame(self, dataset_id: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
@@ -47,9 +51,16 @@ class Storage:
         return frame
 
     def open_table(self, dataset_id: str) -> pq.ParquetFile:
-        key = self._key("datasets", dataset_id, "data")
+        if not self.files.is_local:
+            return pq.ParquetFile(self.open_parquet(dataset_id), pre_buffer=True)
         try:
-            return pq.ParquetFile(self.files.location(key) if self.files.is_local else self.files.open(key))
+            return pq.ParquetFile(self.files.location(self._key("datasets", dataset_id, "data")))
+        except FileNotFoundError:
+            raise _not_found("datasets", dataset_id) from None
+
+    def open_parquet(self, dataset_id: str) -> BinaryIO:
+        try:
+            return self.files.open(self._key("datasets", dataset_id, "data"))
         except FileNotFoundError:
             raise _not_found("datasets", dataset_id) from None
 
@@ -74,7 +85,11 @@ class Storage:
                 # Floats barely compress, and trying costs several times the plain write.
                 text = [column.name for column in dataset.columns if column.type == "text"]
                 pq.write_table(table, file, compression="none", use_dictionary=text, write_statistics=False)
-            self.files.write(self._key("datasets", dataset.id, "json"), dataset.model_dump_json().encode())
+        return self.describe_dataset(dataset)
+
+    def describe_dataset(self, dataset: Dataset) -> Dataset:
+        """Written on every save, because retention counts from the last one."""
+        self.files.write(self._key("datasets", dataset.id, "json"), dataset.model_dump_json().encode())
         return dataset
 
     def model(self, model_id: str) -> ModelInfo:
@@ -87,7 +102,7 @@ class Storage:
         model = ModelInfo(id=content_id(payload, description.model_dump_json()), **dict(description))
         if not self.has("models", model.id):
             self.files.write(self._key("models", model.id, "data"), payload)
-            self.files.write(self._key("models", model.id, "json"), model.model_dump_json().encode())
+        self.files.write(self._key("models", model.id, "json"), model.model_dump_json().encode())
         return model
 
     def count_look(self, *, subject: str, look: str) -> int:
@@ -103,6 +118,18 @@ class Storage:
     def ids(self, collection: Collection) -> list[str]:
         names = self.files.names(f"owners/{self.owner}/{collection}")
         return [name.removesuffix(".json") for name in names if name.endswith(".json")]
+
+    def saved_at(self, collection: Collection, item_id: str) -> float:
+        return self.files.written_at(self._key(collection, item_id, "json"))
+
+    def undescribed_files(self) -> list[str]:
+        """Payloads that are being saved, or whose writer was killed."""
+        keys = []
+        for collection in get_args(Collection):
+            names = set(self.files.names(f"owners/{self.owner}/{collection}"))
+            ids = {name.partition(".")[0] for name in names}
+            keys += [self._key(collection, item_id, "data") for item_id in ids if f"{item_id}.json" not in names]
+        return keys
 
     def delete(self, collection: Collection, item_id: str) -> None:
         if not self.has(collection, item_id):
@@ -121,7 +148,9 @@ class Storage:
 
 
 def _not_found(collection: Collection, item_id: str) -> NotFound:
-    return NotFound(f"There is no {collection.removesuffix('s')} {item_id}. Upload it with POST /v1/{collection}.")
+    return NotFound(
+        f"There is no {collection.removesuffix('s')} {item_id}. Upload it with POST /v1/{collection}.", item_id=item_id
+    )
 
 
 def _column_type(arrow_type: pa.DataType) -> ColumnType:

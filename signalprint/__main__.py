@@ -1,0 +1,3 @@
+from signalprint.cli import app
+
+app(prog_name="signalprint")
