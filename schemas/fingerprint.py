@@ -12,7 +12,7 @@ from schemas.validation import FoldSummary, Validation, Window
 MAX_LISTED_PAIRS = 5000
 MAX_PERIODS = 200
 
-Scale = Literal["prediction", "probability", "log_odds"]
+Scale = Literal["prediction", "probability", "log_odds", "margin"]
 Position = Annotated[float, Field(ge=-1000, le=1000)]
 
 
@@ -112,7 +112,10 @@ class FingerprintRequest(TableRequest):
     pairs: Literal["all"] | Annotated[list[tuple[Name, Name]], Field(max_length=MAX_LISTED_PAIRS)] | TopPairs = "all"
     """The pairs that make up `pairwise`. Any others are part of `higher_order`."""
     scale: Scale | None = None
-    """For a classifier `probability` (the default) or `log_odds`. Otherwise `prediction`."""
+    """For a classifier `probability` (the default) or `log_odds`. Otherwise `prediction`.
+
+    `margin` is the sum that goes into the model's link, such as the logarithm of a Poisson model's prediction.
+    """
     grid: int | None = Field(None, ge=3, le=4096)
     """Most points per feature where the result cannot be exact. Default: as many as the accuracy needs."""
     background_rows: int | None = Field(None, ge=16, le=10**8)

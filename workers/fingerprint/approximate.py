@@ -1,0 +1,165 @@
+"""Partial dependence on grids and a background sample, refined until its error is small beside the largest effect."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workers.arrays import Floats
+from workers.context import Context
+from workers.fingerprint import costs
+from workers.fingerprint.background import Sampler
+from workers.fingerprint.costs import Effort, Rate
+from workers.fingerprint.dependence import Accuracy, FeaturePair, Interaction, Table
+from workers.fingerprint.estimates import Estimate, estimate
+from workers.fingerprint.evaluators import Evaluator
+from workers.fingerprint.grids import MAX_POINTS, Grid
+from workers.fingerprint.scope import Scope
+from workers.kernels import kernel, reads, writes
+
+Term = tuple[int, ...]
+
+_ROUNDS = 5
+# An interpolated surface is averaged on this many points a side, since its absolute value bends between grid points.
+_QUADRATURE_POINTS = 128
+
+
+@dataclass(frozen=True)
+class _Found:
+    effort: Effort
+    estimate: Estimate
+
+
+class Approximate:
+    def __init__(
+        self, evaluator: Evaluator, rate: Rate, table: Table, sampler: Sampler, scope: Scope, context: Context
+    ):
+        self._evaluator, self._rate, self._table, self._sampler, self._scope = evaluator, rate, table, sampler, scope
+        self._finest = context.part(0, 0.02).map(self._finest_grid, range(len(table.features.names)))
+        self._grid, self._positions = cache(self._make_grid), cache(self._row_positions)
+        self._found: dict[Term, _Found] = {}
+        self._variation: dict[int, Floats] = {}
+        self._survey(context.part(0.02, 1))
+
+    def curve(self, feature: int, values: Floats | None = None) -> Floats:
+        found = self._found[(feature,)].estimate
+        return found.grids[0].interpolate(found.values, self._coordinates(feature, values))
+
+    def interacting(self, pairs: list[FeaturePair]) -> list[FeaturePair]:
+        return [pair for pair in pairs if pair in self._found]
+
+    def interaction(self, pair: FeaturePair) -> Interaction:
+        found, at_rows = self._found[pair].estimate, np.empty(len(self._table.weight))
+        _interpolate(found.values, *map(self._positions, found.grids), at_rows)
+        first, second = (self._quadrature(grid) for grid in found.grids)
+        return Interaction(first.share @ np.abs(_resampled(found, first.points, second.points)) @ second.share, at_rows)
+
+    def surface(self, pair: FeaturePair, first: Floats, second: Floats) -> tuple[Floats, float]:
+        found = self._found[pair].estimate
+        return _resampled(found, *map(self._coordinates, pair, (first, second))) + found.mean, found.mean
+
+    def accuracy(self) -> Accuracy | None:
+        estimates = [found.estimate for found in self._found.values()]
+        if all(estimate.is_exact for estimate in estimates) and self._table.known == len(self._table.weight):
+            return None
+        points = max(len(grid.numbers) for estimate in estimates for grid in estimate.grids)
+        return Accuracy(max(estimate.error for estimate in estimates), points, max(each.rows for each in estimates))
+
+    def _survey(self, context: Context) -> None:
+        curves: list[Term] = [(grid.feature,) for grid in self._finest]
+        pairs: list[Term] = [pair for pair in self._scope.pairs if all(len(self._finest[k]) > 1 for k in pair)]
+        everything = self._capped(Effort(MAX_POINTS, len(self._sampler)))
+        is_small = sum(self._seconds(term, everything) for term in [*curves, *pairs]) <= costs.EXACT_SECONDS
+        first_efforts = (everything,) * 2 if is_small else costs.first_efforts(self._rate, len(self._sampler))
+        curve_effort, pair_effort = map(self._capped, first_efforts)
+        self._find(dict.fromkeys(curves, curve_effort), context.part(0, 0.15))
+        self._variation = {k: self._variation_of(k) for (k,) in curves}
+        if not is_small and len(pairs) > (finalists := costs.finalists(self._scope.top, len(pairs))):
+            self._find(dict.fromkeys(pairs, costs.SCREENING), context.part(0.15, 0.3))
+            sizes = {pair: self._found.pop(pair).estimate.size for pair in pairs}
+            pairs = sorted(pairs, key=sizes.__getitem__, reverse=True)[:finalists]
+        self._find(dict.fromkeys(pairs, pair_effort), context.part(0.3, 0.7))
+        self._refine(context.part(0.7, 1))
+
+    def _refine(self, context: Context) -> None:
+        budget = costs.refinement_seconds(sum(self._seconds(term, found.effort) for term, found in self._found.items()))
+        for index in range(_ROUNDS):
+            tolerance = costs.TOLERANCE * self._least_largest_effect()
+            efforts = {}
+            for term, found in sorted(self._found.items(), key=lambda item: -item[1].estimate.error):
+                effort = self._more_effort(found, tolerance)
+                if effort != found.effort and (seconds := self._seconds(term, effort)) <= budget:
+                    efforts[term], budget = effort, budget - seconds
+            self._find(efforts, context.part(index / _ROUNDS, (index + 1) / _ROUNDS))
+
+    def _more_effort(self, found: _Found, tolerance: float) -> Effort:
+        effort, estimate = found.effort, found.estimate
+        if estimate.error <= tolerance:
+            return effort
+        grid = min(2 * effort.grid, MAX_POINTS) if estimate.grid_error > 0.4 * tolerance else effort.grid
+        rows = costs.rounded_up(4 * effort.rows, len(self._sampler))
+        return self._capped(Effort(grid, rows if estimate.sampling_error > 0.4 * tolerance else effort.rows))
+
+    def _least_largest_effect(self) -> float:
+        """A curve's size is at most its linear effect plus its nonlinear one."""
+        return max(found.estimate.size / (2 if len(term) == 1 else 1) for term, found in self._found.items())
+
+    def _capped(self, effort: Effort) -> Effort:
+        return effort.chosen(self._scope.grid, self._scope.background_rows)
+
+    def _seconds(self, term: Term, effort: Effort) -> float:
+        finest = [self._finest[feature] for feature in term]
+        points = [min(np.count_nonzero(g.share), MAX_POINTS if g.is_category else effort.grid) for g in finest]
+        return self._rate.seconds(points, min(effort.rows, len(self._sampler)))
+
+    def _find(self, efforts: dict[Term, Effort], context: Context) -> None:
+        by_rows = defaultdict(list)
+        for term, effort in efforts.items():
+            by_rows[effort.rows].append(term)
+        for index, (rows, terms) in enumerate(by_rows.items()):
+            grids = [tuple(self._grid(k, efforts[term].grid, len(term) == 2) for k in term) for term in terms]
+            part = context.part(index / len(by_rows), (index + 1) / len(by_rows))
+            for term, found in zip(
+                terms, estimate(self._evaluator, grids, self._sampler.draw(rows), part), strict=True
+            ):
+                self._found[term] = _Found(efforts[term], found)
+
+    def _coordinates(self, feature: int, values: Floats | None = None) -> Floats:
+        return self._evaluator.coordinates(feature, self._table.features.values[feature] if values is None else values)
+
+    def _finest_grid(self, feature: int) -> Grid:
+        table, values = self._table, self._coordinates(feature)
+        return Grid.of(feature, values, table.share, known=table.known, is_category=table.is_category(feature))
+
+    def _variation_of(self, feature: int) -> Floats:
+        """A pair's grid is made finer where each feature's own curve moves."""
+        curve = self._found[(feature,)].estimate
+        return np.abs(np.diff(curve.grids[0].interpolate(curve.values, self._finest[feature].numbers)))
+
+    def _make_grid(self, feature: int, size: int, for_pair: bool) -> Grid:
+        grid = self._finest[feature].thinned(size, self._variation[feature] if for_pair else None)
+        return grid.widened() if self._table.known < len(self._table.weight) and self._rate.is_smooth else grid
+
+    def _quadrature(self, grid: Grid) -> Grid:
+        if grid.is_complete or len(grid) >= _QUADRATURE_POINTS:
+            return grid
+        return self._grid(grid.feature, _QUADRATURE_POINTS, True)
+
+    def _row_positions(self, grid: Grid) -> NDArray[np.float32]:
+        return grid.position(self._coordinates(grid.feature)).astype(np.float32)
+
+
+def _resampled(found: Estimate, first: Floats, second: Floats) -> Floats:
+    return found.grids[1].interpolate(found.grids[0].interpolate(found.values, first).T, second).T
+
+
+@kernel(reads("float64", 2), reads("float32"), reads("float32"), writes("float64"))
+def _interpolate(surface: Floats, first: NDArray[np.float32], second: NDArray[np.float32], at_rows: Floats) -> None:
+    for row in range(len(at_rows)):
+        i, j = int(first[row]), int(second[row])
+        next_i, next_j = min(i + 1, surface.shape[0] - 1), min(j + 1, surface.shape[1] - 1)
+        near = surface[i, j] + (second[row] - j) * (surface[i, next_j] - surface[i, j])
+        far = surface[next_i, j] + (second[row] - j) * (surface[next_i, next_j] - surface[next_i, j])
+        at_rows[row] = near + (first[row] - i) * (far - near)
