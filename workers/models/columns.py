@@ -31,6 +31,8 @@ class Columns:
     shift: Floats
     factor: Floats
     divisor: Floats
+    precision: str = "float64"
+    """The type that the stages compute in."""
 
     def fold_trees(self, trees: Trees, level_counts: Sequence[int | None]) -> Trees:
         """Trees on the raw features that send every row where `trees` send its columns, rounding included."""
@@ -58,7 +60,7 @@ class Columns:
         self, weights: Sequence[Floats], biases: Sequence[Floats], activations: Sequence[Activation] = ()
     ) -> Linear | Network:
         every = np.arange(len(self.source))
-        center, factor = self._solved(np.zeros(len(every)), every), self._slope()
+        center, factor = self._solved(np.zeros(len(every)), every), self.slope()
         offset = self._staged(center, every)
         at_gap = np.nan_to_num(self._staged(np.full(len(every), np.nan), every) - offset)
         design, first = Design(self.source, self.level, center, factor, at_gap), biases[0] + weights[0] @ offset
@@ -71,16 +73,18 @@ class Columns:
         """The features whose gaps reach the model."""
         return np.unique(self.source[np.isnan(self.fill).all(axis=0)])
 
-    def _staged(self, x: Floats, column: Integers) -> Floats:
-        for fill, shift, factor, divisor in zip(self.fill, self.shift, self.factor, self.divisor, strict=True):
-            with np.errstate(over="ignore"):
-                shifted = np.where(np.isnan(x), fill[column], x) + shift[column]
-                # Held finite, or a factor of 0 would make a gap of it.
-                x = np.clip(shifted, -LARGEST, LARGEST) * factor[column] / divisor[column]
-        return x
-
-    def _slope(self) -> Floats:
+    def slope(self) -> Floats:
         return np.prod(self.factor / self.divisor, axis=0)
+
+    def _staged(self, x: Floats, column: Integers) -> Floats:
+        largest = np.finfo(self.precision).max
+        with np.errstate(over="ignore"):
+            x = x.astype(self.precision)
+            for stage in zip(self.fill, self.shift, self.factor, self.divisor, strict=True):
+                fill, shift, factor, divisor = (part[column].astype(self.precision, copy=False) for part in stage)
+                # Held finite, or a factor of 0 would make a gap of it.
+                x = np.clip(np.where(np.isnan(x), fill, x) + shift, -largest, largest) * factor / divisor
+        return x.astype(np.float64, copy=False)
 
     def _solved(self, y: Floats, column: Integers) -> Floats:
         """About the x that a column turns into y, or 0 if there is none."""

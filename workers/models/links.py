@@ -23,6 +23,13 @@ def apply_link(link: AnyLink, margins: Floats) -> Floats:
     return _ELEMENTWISE[link](margins[0])
 
 
+def all_predictions(link: AnyLink, margins: Floats) -> Floats:
+    """The prediction of each output."""
+    if link == "softmax":
+        return np.exp(margins - np.logaddexp.reduce(margins, axis=0))
+    return _ELEMENTWISE[link](margins)
+
+
 def logistic(x: Floats) -> Floats:
     with np.errstate(over="ignore"):
         return 1 / (1 + np.exp(-x))

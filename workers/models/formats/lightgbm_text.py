@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from schemas.models import Link
 from workers.arrays import Floats, Integers, Mask
 from workers.models.assembly import Damaged, Tree, Unsupported, assemble
-from workers.models.formats.imported import CODES_NOTE, Imported, class_numbers
+from workers.models.formats.imported import Imported, class_numbers
 from workers.models.model import Model
 
 Section = dict[str, str]
@@ -60,7 +60,7 @@ def read_lightgbm(text: str) -> Imported:
         Model(names, body, link, class_numbers(outputs) if is_classifier else (), levels),
         "lightgbm",
         named=names != [f"Column_{index}" for index in range(len(names))],
-        notes=[CODES_NOTE.format(name) for name in levels if name not in labels],
+        coded=[index for index in codes if names[index] not in labels],
     )
 
 
