@@ -67,6 +67,8 @@ def _fault(error: Exception) -> Response:
 
 
 def _message(item: ErrorDetails) -> str:
+    if item["type"] == "union_tag_not_found":
+        return f"Field {item['ctx']['discriminator']} is required"
     return "Unknown field" if item["type"] == "extra_forbidden" else item["msg"].removeprefix("Value error, ")
 
 

@@ -36,7 +36,7 @@ def example_file():
 
 @pytest.fixture
 def example(example_file):
-    return pd.read_csv(example_file, float_precision="round_trip")
+    return pd.read_csv(example_file)
 
 
 @pytest.fixture(scope="session")
@@ -50,5 +50,13 @@ def real_data():
 @pytest.fixture(scope="session")
 def client():
     """A client of a real service that the tests share."""
-    with temporary_service(workers=1, quick_workers=0, api_processes=1) as client:
+    with temporary_service(workers=1, quick_workers=0, api_processes=1, tokens="") as client:
         yield client
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A service takes seconds to start, so the tests that share one run in one process."""
+    for item in items:
+        for fixture in {"client", "deployment"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(fixture))

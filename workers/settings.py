@@ -9,6 +9,8 @@ import psutil
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+DEFAULT_LEASE_SECONDS = 8
+
 _TOKEN_ENTRY = re.compile(r"(?P<owner>[a-z0-9][a-z0-9_-]{0,62}):(?P<token>[A-Za-z0-9._~+/=-]{16,})")
 
 
@@ -33,6 +35,7 @@ class Settings(BaseSettings):
     workers: int = Field(default_factory=lambda: min(_cores(), 4), ge=1)
     quick_workers: int = Field(1, ge=0)
     threads: int = Field(default_factory=lambda: min(_cores(), 16), ge=1)
+    lease_seconds: int = Field(DEFAULT_LEASE_SECONDS, ge=2)
     job_seconds: float = Field(6 * 3600, gt=0)
     job_memory_mb: int = Field(default_factory=lambda: psutil.virtual_memory().total * 3 // 4 // 2**20, gt=0)
     retention_days: float | None = Field(None, gt=0)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from schemas.problems import Problem
 from workers.jobs.ledger import Ledger, key
 from workers.jobs.messages import Crashed, Done, Failed, Order, Outcome, Postponed, Split
+from workers.settings import DEFAULT_LEASE_SECONDS
 
-LEASE_SECONDS = 8
 WARM_SECONDS = 3
 
 _WORKER_LOST = Problem.of(
@@ -17,10 +17,11 @@ _WORKER_LOST = Problem.of(
 @dataclass(frozen=True)
 class Leases:
     ledger: Ledger
+    seconds: int = DEFAULT_LEASE_SECONDS
 
     def claim(self, worker: str, *, long_slots: int) -> Order | None:
         """The unit that has waited longest; a quick one if the worker already runs `long_slots` long ones."""
-        claimed = self.ledger.change("claim", worker, long_slots, LEASE_SECONDS * 1000)
+        claimed = self.ledger.change("claim", worker, long_slots, self.seconds * 1000)
         if claimed is None:
             return None
         job_id, claim, shard, owner, request, stages, spent = claimed
@@ -36,7 +37,7 @@ class Leases:
 
     def renew(self, order: Order, progress: float) -> bool:
         """False once the job is cancelled, has failed elsewhere, or went to another worker."""
-        return self._change(order, "renew", LEASE_SECONDS * 1000, progress)
+        return self._change(order, "renew", self.seconds * 1000, progress)
 
     def commit(self, order: Order, outcome: Outcome, *, seconds: float) -> bool:
         """False, with nothing changed, if the claim is no longer held."""
@@ -57,7 +58,7 @@ class Leases:
 
     def reap(self) -> list[str]:
         """Requeues the units whose lease ran out, and returns their jobs' ids."""
-        if self.ledger.redis.info("server")["uptime_in_seconds"] < LEASE_SECONDS:
+        if self.ledger.redis.info("server")["uptime_in_seconds"] < self.seconds:
             # Healthy workers could not renew while Redis was down.
             return []
         return [lease.partition("/")[0] for lease in self.ledger.change("reap", _WORKER_LOST.model_dump_json())]

@@ -29,7 +29,7 @@ def open_slot(sender: str, **_: object) -> None:
     global _slot
     settings = load_settings()
     configure_logs("worker", settings.log_level)
-    leases = Leases(Ledger(settings.redis_url))
+    leases = Leases(Ledger(settings.redis_url), settings.lease_seconds)
     _slot = Slot(
         settings, leases, sender, current_process().index, partial(announce, current_app._get_current_object())
     )

@@ -42,10 +42,9 @@ def main() -> None:
     configure_logs("worker", settings.log_level)
     ledger = Ledger(settings.redis_url)
     require_known_format(ledger, Files(settings.storage_url))
+    leases = Leases(ledger, settings.lease_seconds)
     # An app of its own, because the pool forks from this process while the reaper may be sending.
-    reaper = threading.Thread(
-        target=reap_forever, args=(Leases(ledger), create_celery(settings.redis_url)), daemon=True
-    )
+    reaper = threading.Thread(target=reap_forever, args=(leases, create_celery(settings.redis_url)), daemon=True)
     signals.worker_ready.connect(lambda **_: reaper.start(), weak=False)
     signals.worker_shutting_down.connect(hand_back_work)
     warnings.simplefilter("ignore", SecurityWarning)

@@ -1,0 +1,125 @@
+"""Runs mixed jobs under random kills, and compares every result with an undisturbed run's."""
+
+import argparse
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import httpx
+
+from benchmarks import workloads
+from benchmarks.deployment import VICTIMS, Deployment, comparable, eventually
+from signalprint import Client
+
+
+def mixed_requests(client):
+    """Requests of every kind, each with its share of the mix. The wide search splits into shards."""
+    small, medium, wide = (client.upload_dataset(workloads.events(columns=columns)) for columns in (6, 60, 150))
+    return [
+        (workloads.search(small), 25),
+        (workloads.search(small, luck={"repeats": 99}), 10),
+        (workloads.search(medium), 15),
+        (workloads.search(wide), 5),
+        (workloads.audit(small), 15),
+        (workloads.fingerprint(small), 10),
+        (workloads.fingerprint(small, model="random_forest"), 10),
+        (workloads.lags(small), 10),
+    ]
+
+
+def submit(http, request, *, key):
+    """Like a careful caller: the same key until the service accepts."""
+
+    def accepted():
+        response = http.post("/v1/jobs", json=request, headers={"Idempotency-Key": key})
+        return response.status_code == 202 and response.json()["id"]
+
+    return eventually(accepted)
+
+
+def get(http, path, **query):
+    return eventually(lambda: (response := http.get(path, params=query)).status_code != 503 and response)
+
+
+def seconds_to_resume(http, since):
+    """Until every job that was running at the kill has moved on, and some job has ended."""
+
+    def state():
+        response = http.get("/v1/jobs", params={"limit": 500})
+        return response.is_success and {job["id"]: job for job in response.json()["items"]}
+
+    before = eventually(state)
+    running = [job for job in before.values() if job["status"] == "running"]
+
+    def moved():
+        now = state()
+        return now and all(now[job["id"]] != job for job in running) and (now != before or idle(now))
+
+    def idle(jobs):
+        return all(job["finished_at"] for job in jobs.values())
+
+    eventually(moved)
+    return time.monotonic() - since
+
+
+def all_jobs(http):
+    jobs, query = [], {"limit": 500}
+    while query.get("after", "") is not None:
+        page = get(http, "/v1/jobs", **query).json()
+        jobs, query["after"] = jobs + page["items"], page["next"]
+    return jobs
+
+
+def run(deployment, *, jobs, kills, chance):
+    with Client(deployment.url) as client, httpx.Client(base_url=deployment.url, timeout=60) as http:
+        requests, shares = zip(*mixed_requests(client), strict=True)
+        expected = [comparable(client.run(request)) for request in requests]
+        accepted, pauses, hit = {}, {}, Counter()
+        for round_ in range(kills):
+            for number in range(round_ * jobs // kills, (round_ + 1) * jobs // kills):
+                (choice,) = chance.choices(range(len(requests)), shares)
+                accepted[submit(http, requests[choice], key=f"job-{number}")] = choice
+            time.sleep(chance.uniform(0, 0.1))
+            victim = chance.choice(VICTIMS)
+            deployment.kill(victim, lambda processes: [chance.choice(processes)])
+            pause = seconds_to_resume(http, time.monotonic())
+            pauses[victim], hit[victim] = max(pause, pauses.get(victim, 0)), hit[victim] + 1
+        outcomes = Counter(outcome(http, job_id, expected[choice]) for job_id, choice in accepted.items())
+        listed = all_jobs(http)
+    outcomes["duplicated"] = len(listed) - len(requests) - len(accepted)
+    outcomes["lost"] += jobs - len(accepted)
+    for victim, count in hit.items():
+        print(f"{victim:>10}: {count:>2} kills, work resumed within {pauses[victim]:.1f} s")
+    print(f"{sum(job['attempts'] > 1 for job in listed)} jobs needed another attempt")
+    print(f"{jobs} jobs, {kills} kills:", ", ".join(f"{outcomes[name]} {name}" for name in OUTCOMES))
+    return outcomes["identical"] == jobs and not outcomes["duplicated"]
+
+
+OUTCOMES = ("identical", "lost", "duplicated", "different")
+
+
+def outcome(http, job_id, expected):
+    get(http, f"/v1/jobs/{job_id}", wait=50)
+    result = get(http, f"/v1/jobs/{job_id}/result")
+    if not result.is_success:
+        print(result.json()["detail"])
+        return "lost"
+    return "identical" if comparable(result.json()) == expected else "different"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=500)
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, Deployment(Path(folder)) as deployment:
+        deployment.await_ready()
+        sys.exit(not run(deployment, jobs=options.jobs, kills=options.kills, chance=random.Random(options.seed)))
+
+
+if __name__ == "__main__":
+    main()
