@@ -9,7 +9,7 @@ from service.access import identify_caller
 from service.backend import Backend
 from service.errors import handle_errors, invalid_request
 from service.request_log import begin_request, end_request
-from service.routes import datasets, docs, health, jobs, metrics, models
+from service.routes import datasets, docs, health, jobs, metrics, models, reports
 from workers.settings import Settings
 
 _DESCRIPTION = "Feature selection, leakage audits and model fingerprints. Submit a job, poll its id, get JSON back."
@@ -26,7 +26,7 @@ def create_routes() -> OpenAPI:
         static_folder=None,
     )
     app.openapi_version = "3.1.0"
-    for routes in (datasets, models, jobs, health, metrics):
+    for routes in (datasets, models, jobs, reports, health, metrics):
         app.register_api(routes.blueprint)
     app.register_blueprint(docs.blueprint)
     app.register_blueprint(RegisterPlugin.register(doc_url="openapi.json"))
