@@ -60,11 +60,10 @@ def _predictions(imported: Imported, sample: Sample) -> Floats:
 def _values(model: Model, name: str, cells: tuple[float | str | None, ...], imported: Imported) -> Floats:
     """In a category, text is a label and a number is the library's code."""
     if name not in model.levels:
-        if any(isinstance(cell, str) for cell in cells):
-            raise InvalidInput(
-                f"The sample has text in `{name}`, which the model reads as a number.", pointer="/sample"
-            )
-        return np.array(cells, dtype=np.float64)
+        try:
+            return np.array(cells, dtype=np.float64)
+        except ValueError:
+            raise InvalidInput(f"The sample has text in the numeric feature `{name}`.", pointer="/sample") from None
     labels = model.levels[name]
     position: dict[float | str | None, float] = {None: np.nan}
     for index, label in enumerate(labels):
