@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -113,9 +114,8 @@ def polls(deployment, client):
 
 
 def throughput(deployment, client):
-    print(
-        f"small jobs: {asyncio.run(jobs_per_second(deployment.port, example_request(client), count=400)):.0f} a second"
-    )
+    rate = asyncio.run(jobs_per_second(deployment.port, example_request(client), count=400))
+    print(f"small jobs: {rate:.0f} a second")
 
 
 def crowd(deployment, client):
@@ -143,7 +143,7 @@ def growth(deployment, client):
         }
         calls = {
             "job": lambda: client.run(request),
-            "poll": lambda job=newest_job(client): client.http.get(job),
+            "poll": partial(client.http.get, newest_job(client)),
             "list": lambda: client.http.get("/v1/jobs?status=succeeded"),
         }
         times = ", ".join(f"{name} {timed(call, repeats=30)[0] * 1000:.1f} ms" for name, call in calls.items())

@@ -27,11 +27,10 @@ def writes(dtype: str, dimensions: int = 1, layout: str = "C") -> Any:
     return numba.types.Array(getattr(numba, dtype), dimensions, layout)
 
 
-def kernel(*argument_types: Any, fast_math: bool = False) -> Callable[[Function], Function]:
-    """A function that Python calls."""
-    compiler = numba.njit(
-        [argument_types], cache=True, nogil=True, error_model="numpy", fastmath=FAST_MATH if fast_math else False
-    )
+def kernel(*argument_types: Any, fast_math: bool = False, allocates: bool = True) -> Callable[[Function], Function]:
+    """A function that Python calls. One that makes no arrays can skip reference counts, which survive inlining."""
+    options = {"fastmath": FAST_MATH if fast_math else False, "_nrt": allocates}
+    compiler = numba.njit([argument_types], cache=True, nogil=True, error_model="numpy", **options)
 
     def compile_once(function: Function) -> Function:
         # Processes that start together wait here for the first one's cache.
@@ -42,6 +41,12 @@ def kernel(*argument_types: Any, fast_math: bool = False) -> Callable[[Function]
     return compile_once
 
 
-def step(function: Function) -> Function:
+def step(function: Function, *, allocates: bool = True) -> Function:
     """A function that only kernels call. LLVM inlines it, and it inherits its caller's `fast_math`."""
-    return cast("Function", numba.njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True)(function))
+    compiler = numba.njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True, _nrt=allocates)
+    return cast("Function", compiler(function))
+
+
+def bare_step(function: Function) -> Function:
+    """A step that makes no arrays."""
+    return step(function, allocates=False)

@@ -68,7 +68,7 @@ def test_every_error_is_a_problem_document(client):
     problem(client.http.get("/v1/jobs?limit=0"), 422)
     problem(client.http.get("/" + "a" * 9000), 400)
     assert "JSON" in problem(client.http.post("/v1/jobs", content="{"), 422)["detail"]
-    assert "32" in problem(client.http.post("/v1/jobs", content="[" * 10**6), 422)["detail"]
+    assert "recursion limit" in problem(client.http.post("/v1/jobs", content="[" * 10**6), 422)["detail"]
 
 
 @pytest.mark.parametrize(
