@@ -108,6 +108,10 @@ class RankedSubset(Answer):
 
 class HoldoutScore(Answer):
     start: int | str
+    end: int | str
+    """The last time that is scored."""
+    train_start: int | str
+    train_end: int | str
     train_rows: int
     rows: int
     score: Number

@@ -36,5 +36,8 @@ class Holdout(Options):
 class FoldSummary(Answer):
     start: int | str
     end: int | str
+    train_start: int | str
+    train_end: int | str
+    """The times of the first and the last training row."""
     train_rows: int
     validation_rows: int

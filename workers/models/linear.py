@@ -1,25 +1,79 @@
-"""Logistic, ridge and lasso fits on an encoded design."""
+"""Logistic, ridge and lasso fits on an encoded design: scikit-learn's objectives, solved to convergence."""
 
 import numpy as np
-from sklearn.linear_model import Lasso as LassoFit
-from sklearn.linear_model import LogisticRegression
-from sklearn.linear_model import Ridge as RidgeFit
+from numba import float64, typeof
 
 from schemas.estimators import Lasso, Logistic, Ridge
+from schemas.problems import InvalidInput
 from workers.arrays import Floats
+from workers.kernels import kernel, writes
+from workers.models.linear_algebra import extend_cholesky, solve_lower, solve_upper
+from workers.models.linear_lasso import ActiveSet, active_set_for, solve_lasso
+from workers.models.linear_newton import CONVERGED, Newton, converge, newton_for, start_from_base_rate
 
 Linear = Logistic | Ridge | Lasso
+
+DEFAULT_LASSO_SHARE = 0.01
+
+NEWTON = typeof(newton_for(np.zeros(1), np.zeros(1), columns=0))
+ACTIVE_SET = typeof(active_set_for(1))
 
 
 def fit_linear(estimator: Linear, design: Floats, target: Floats, weight: Floats) -> tuple[float, Floats]:
     """The intercept and coefficients. `design` is (columns, rows); weights are rescaled to mean 1."""
-    weight = weight / weight.mean()
+    weight = weight * (len(weight) / weight.sum())
     if isinstance(estimator, Logistic):
-        fit = LogisticRegression(C=estimator.C, solver="newton-cholesky", tol=1e-12)
-    elif isinstance(estimator, Ridge):
-        fit = RidgeFit(alpha=estimator.alpha)
+        return _fit_logistic(design, target, weight, penalty=1 / estimator.C)
+    level, center = float(target @ weight) / len(weight), design @ weight / len(weight)
+    root = np.sqrt(weight)
+    scaled = (design - center[:, None]) * root
+    gram, moment, coefficients = scaled @ scaled.T, scaled @ ((target - level) * root), np.zeros(len(design))
+    penalty = penalty_of(estimator, target - level, weight)
+    if isinstance(estimator, Lasso):
+        _lasso(gram, moment, penalty, coefficients, active_set_for(len(design)))
     else:
-        spread = np.sqrt(np.cov(target, aweights=weight, ddof=0))
-        fit = LassoFit(alpha=estimator.alpha or 0.01 * spread, tol=1e-12, max_iter=100_000)
-    fit.fit(design.T, target, sample_weight=weight)
-    return float(np.ravel(fit.intercept_)[0]), np.ravel(fit.coef_)
+        _ridge(gram, moment, penalty, coefficients)
+    return level - float(center @ coefficients), coefficients
+
+
+def penalty_of(estimator: Ridge | Lasso, centered_target: Floats, weight: Floats) -> float:
+    """The penalty beside a sum of squares over the rows, whose weights have mean 1."""
+    if isinstance(estimator, Ridge):
+        return estimator.alpha
+    spread = float(np.sqrt(np.square(centered_target) @ weight / len(weight)))
+    return len(weight) * (estimator.alpha or DEFAULT_LASSO_SHARE * spread)
+
+
+def not_converged() -> InvalidInput:
+    return InvalidInput("The logistic fit does not converge on this table. Use a smaller `C`.", pointer="/model/C")
+
+
+def _fit_logistic(design: Floats, target: Floats, weight: Floats, *, penalty: float) -> tuple[float, Floats]:
+    size = len(design) + 1
+    fit = newton_for(target, weight, columns=len(design))
+    fit.columns[1:size, : len(target)] = design
+    # Rows yet to be predicted may lie further out than these.
+    fit.reach[1:size] = 10 * np.abs(design).max(axis=1)
+    if np.isnan(_logistic(fit, size, penalty)):
+        raise not_converged()
+    return float(fit.coefficients[0]), fit.coefficients[1:size].copy()
+
+
+@kernel(NEWTON, typeof(0), float64, fast_math=True)
+def _logistic(fit: Newton, size: int, penalty: float) -> float:
+    start_from_base_rate(fit)
+    return converge(fit, size, penalty, CONVERGED)
+
+
+@kernel(writes("float64", 2), writes("float64"), float64, writes("float64"), fast_math=True)
+def _ridge(gram: Floats, moment: Floats, penalty: float, out: Floats) -> None:
+    for j in range(len(out)):
+        gram[j, j] += penalty
+    extend_cholesky(gram, 0, len(out))
+    solve_lower(gram, moment, 0, len(out))
+    solve_upper(gram, moment, out, len(out))
+
+
+@kernel(writes("float64", 2), writes("float64"), float64, writes("float64"), ACTIVE_SET, fast_math=True)
+def _lasso(gram: Floats, moment: Floats, penalty: float, out: Floats, work: ActiveSet) -> None:
+    solve_lasso(gram, moment, len(out), penalty, out, work)

@@ -20,10 +20,17 @@ class Fold:
     end: int
     train: Positions
     validation: Positions
+    train_span: tuple[int, int] = (0, 0)
+    """The times of the first and the last training row."""
+    scale_rows: Positions | None = None
+    """The rows that the encoding learns from, if not `train`. Only a leakage audit sets this, to measure the harm."""
+    filter_rows: Positions | None = None
+    """Likewise for a filter or the lasso path."""
 
     def summary(self, clock: Clock) -> FoldSummary:
-        start, end = clock.format_all(np.array([self.start, self.end]))
-        return FoldSummary(start=start, end=end, train_rows=len(self.train), validation_rows=len(self.validation))
+        start, end, first, last = clock.format_all(np.array([self.start, self.end, *self.train_span]))
+        counts = {"train_rows": len(self.train), "validation_rows": len(self.validation)}
+        return FoldSummary(start=start, end=end, train_start=first, train_end=last, **counts)
 
 
 def holdout_start(timeline: Timeline, holdout: Holdout | None) -> int:
@@ -44,22 +51,36 @@ def make_fold(timeline: Timeline, validation: Validation, *, start: int, end: in
         first = timeline.before(known_at, validation.train_window, pointer="/validation/train_window")
         train = train[timeline.origin[train] >= first]
     inside = (timeline.origin >= start) & (timeline.origin < end) & (timeline.label_available <= frozen_at)
-    return Fold(start, end, train, np.flatnonzero(inside))
+    return Fold(start, end, train, np.flatnonzero(inside), _span(timeline, train))
 
 
-def make_folds(timeline: Timeline, validation: Validation, *, frozen_at: int = NEVER) -> list[Fold]:
+def final_fold(timeline: Timeline, validation: Validation, *, frozen_at: int) -> Fold:
+    """The frozen model's training rows, and the holdout. Without one, the model learns from the latest labels too."""
+    if frozen_at != NEVER:
+        return make_fold(timeline, validation, start=frozen_at, end=max(end_of(timeline.dates), frozen_at))
+    end = end_of(np.unique(timeline.origin))
+    first = int(timeline.origin[0])
+    if validation.train_window is not None:
+        first = timeline.before(end, validation.train_window, pointer="/validation/train_window")
+    train = np.flatnonzero(timeline.origin >= first)
+    return Fold(end, end, train, np.arange(0), _span(timeline, train))
+
+
+def make_folds(
+    timeline: Timeline, validation: Validation, *, frozen_at: int = NEVER, pointer: str = "/validation/folds"
+) -> list[Fold]:
     """The validation folds, in time order. `timeline` holds the rows that have a target."""
     if isinstance(validation.folds, int):
-        windows = _equal_windows(timeline, validation.folds, frozen_at)
+        windows = _equal_windows(timeline, validation.folds, frozen_at, pointer)
     else:
-        windows = _stated_windows(timeline.clock, validation.folds, frozen_at)
+        windows = _stated_windows(timeline.clock, validation.folds, frozen_at, pointer)
     folds = [make_fold(timeline, validation, start=start, end=end, frozen_at=frozen_at) for start, end in windows]
     for number, fold in enumerate(folds, 1):
         if len(fold.train) < 2 or len(fold.validation) == 0:
             raise InvalidInput(
                 f"Fold {number} (from {timeline.clock.format(fold.start)}) has {len(fold.train)} training rows and "
                 f"{len(fold.validation)} validation rows whose labels are known in time. Move the folds or use fewer.",
-                pointer="/validation/folds",
+                pointer=pointer,
             )
     return folds
 
@@ -69,23 +90,27 @@ def end_of(dates: Integers) -> int:
     return int(dates[-1] + (dates[-1] - dates[-2] if len(dates) > 1 else 1))
 
 
-def _equal_windows(timeline: Timeline, count: int, frozen_at: int) -> list[tuple[int, int]]:
+def _span(timeline: Timeline, rows: Positions) -> tuple[int, int]:
+    return (int(timeline.origin[rows[0]]), int(timeline.origin[rows[-1]])) if len(rows) else (0, 0)
+
+
+def _equal_windows(timeline: Timeline, count: int, frozen_at: int, pointer: str) -> list[tuple[int, int]]:
     dates = np.unique(timeline.origin[training_rows(timeline, cutoff=frozen_at)])
     later_half = dates[len(dates) // 2 :]
     if len(later_half) < count:
         raise InvalidInput(
             f"{count} folds need {2 * count} dates with known labels before the holdout, but there are {len(dates)}. "
             "Use fewer folds or a later holdout.",
-            pointer="/validation/folds",
+            pointer=pointer,
         )
     starts = [int(block[0]) for block in np.array_split(later_half, count)]
     return list(pairwise([*starts, end_of(timeline.dates) if frozen_at == NEVER else frozen_at]))
 
 
-def _stated_windows(clock: Clock, stated: list[Window], frozen_at: int) -> list[tuple[int, int]]:
+def _stated_windows(clock: Clock, stated: list[Window], frozen_at: int, list_pointer: str) -> list[tuple[int, int]]:
     windows: list[tuple[int, int]] = []
     for index, window in enumerate(stated):
-        pointer = f"/validation/folds/{index}"
+        pointer = f"{list_pointer}/{index}"
         start = clock.parse(window.start, pointer=f"{pointer}/start")
         end = clock.parse(window.end, pointer=f"{pointer}/end")
         if end <= start:

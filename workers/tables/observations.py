@@ -1,5 +1,6 @@
 """A dataset in the form that the analyses work on: arrays by role, sorted by time and entity."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -75,7 +76,11 @@ def load_observations(data: Data, storage: Storage, *, with_features: bool = Tru
     """All of the dataset's rows. `data` comes from `resolve_roles`. A plan can usually do without the features."""
     names = (data.features or []) if with_features else []
     roles = [name for role in ROLES if (name := getattr(data, role)) is not None]
-    frame = storage.read_frame(data.dataset_id, [*roles, *names])
+    return observations_of(storage.read_frame(data.dataset_id, [*roles, *names]), data, names)
+
+
+def observations_of(frame: pd.DataFrame, data: Data, names: Sequence[str]) -> Observations:
+    """The rows of a frame that is typed like a stored dataset, with the features in `names`."""
     clock, origin = _origins(frame, data)
     entity, entity_labels = _entities(frame, data)
     order = np.lexsort((entity, origin))

@@ -17,6 +17,11 @@ def listed(names: Iterable[object], *, most: int = 5) -> str:
     return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
 
 
+def escaped(key: str) -> str:
+    """A key as one step of a JSON pointer."""
+    return key.replace("~", "~0").replace("/", "~1")
+
+
 def require_name(name: str, known: Collection[str], *, pointer: str, what: str = "column") -> None:
     if name not in known:
         by_spelling = {other.casefold(): other for other in known}
