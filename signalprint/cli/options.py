@@ -124,6 +124,8 @@ class Fields:
         assigned = [(path, typed(text)) for path, text in (split(item, "--set") for item in self.set or [])]
         for path, value in given + assigned:
             assign(request, path, value)
+        if not isinstance(request.get("data", {}), dict):
+            raise typer.BadParameter("`data` must be a JSON object.")
         return request | {"kind": kind}
 
     def read_options(self) -> dict[str, list[str]] | None:
