@@ -20,13 +20,12 @@ INK, GREY, PALE = "#1f2933", "#9aa5b1", "#dde3ea"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, INK, GREY)
 
 MOST_ROWS = 20
+DASHES = [4, 3]
 COLOUR = {"field": "colour", "type": "nominal", "scale": None}
 
 _ROW_HEIGHT = 26  # Room for a label on two lines.
 _LONGEST_LABEL = 200
-_NUMBER_LABEL = (
-    "datum.value && (abs(datum.value) < 1e-4 || abs(datum.value) >= 1e7) ? format(datum.value, '~e') : datum.label"
-)
+_NUMBER_LABEL = "!datum.value ? '0' : inrange(abs(datum.value), [1e-4, 1e7]) ? datum.label : format(datum.value, '~e')"
 
 
 @dataclass(frozen=True)
@@ -124,7 +123,7 @@ def bars(names: Sequence[str], values: Sequence[float | None], title: str) -> Sp
     """A layer for `in_rows`."""
     record = {"row": list(range(len(names))), "name": list(names), "value": list(values)}
     x = amount("value", title, zero=True)
-    return layer({"type": "bar", "color": BLUE}, record, y=rows(names), x=x, tooltip=tips("value"))
+    return layer({"type": "bar", "color": SKY}, record, y=rows(names), x=x, tooltip=tips("value"))
 
 
 def over_time(series: Sequence[Series], y: Spec, *behind: Spec, points: bool = False) -> Chart:

@@ -8,6 +8,7 @@ from schemas.fingerprint import AttributionResult, Curve, Effect, FingerprintRes
 from service.reports.charts import (
     BLUE,
     COLOUR,
+    DASHES,
     GREEN,
     GREY,
     INK,
@@ -51,7 +52,8 @@ def effects(result: FingerprintResult, names: Sequence[str], *, reach: float | N
         if (effect := by_name.get(name))
         for part, start, value in (("linear", 0.0, effect.linear), ("nonlinear", effect.linear, effect.nonlinear))
     ]
-    x = amount("start", "mean absolute effect", zero=True, **({"domainMax": reach} if reach else {}))
+    scale: Spec = {"domainMax": reach} if reach else {}
+    x = amount("start", "mean absolute effect", zero=True, **scale)
     tooltip = tips("effect", texts=("name", "part"))
     stacks = layer({"type": "bar"}, *records, y=rows(names), x=x, x2={"field": "end"}, color=COLOUR, tooltip=tooltip)
     absent = [{"row": row} for row, name in enumerate(names) if name not in by_name]
@@ -61,7 +63,7 @@ def effects(result: FingerprintResult, names: Sequence[str], *, reach: float | N
 
 
 def pairs(result: FingerprintResult) -> Chart:
-    """The features of the strongest pairs, each against each. Rows are numbered, since columns are too narrow to name."""
+    """The features of the strongest pairs, each against each. Columns are too narrow for names, so take numbers."""
     paired = dict.fromkeys(name for pair in result.pairs if pair.effect for name in pair.features)
     places = {name: place for place, name in enumerate(list(paired)[:_MOST_PAIRED])}
     records = [
@@ -111,7 +113,7 @@ def curve(effect: Effect, span: list[float]) -> Chart:
     values = effect.curve
     x, y = amount("x", axis={"tickCount": 4}, nice=False), amount("y", axis={"tickCount": 4}, domain=span, nice=True)
     ends = {"x": values.x[:1] + values.x[-1:], "y": values.line[:1] + values.line[-1:]}
-    line = layer({"type": "line", "color": GREY, "strokeDash": [4, 3], "strokeWidth": 1.5}, ends, x=x, y=y)
+    line = layer({"type": "line", "color": GREY, "strokeDash": DASHES, "strokeWidth": 1.5}, ends, x=x, y=y)
     tick = {"type": "tick", "color": INK, "size": 6, "y": _CURVE_HEIGHT - 3}
     mark = {"type": "line", "color": BLUE, "point": len(values.x) <= 12 and {"color": BLUE}}
     dependence = layer(mark, {"x": values.x, "y": values.y}, x=x, y=y)
@@ -122,7 +124,7 @@ def curves(shown: Sequence[tuple[str, Curve]], span: list[float]) -> Chart:
     """One feature's curves, each with its colour. They are drawn as levels if any is a category's."""
     y = amount("y", axis={"tickCount": 4}, domain=span, nice=True)
     if not any(_is_category(one) for _, one in shown):
-        records = [{"colour": colour, "x": one.x, "y": one.y} for colour, one in shown]
+        records: list[Spec] = [{"colour": colour, "x": one.x, "y": one.y} for colour, one in shown]
         x = amount("x", axis={"tickCount": 4}, nice=False)
         return Chart(layered(layer({"type": "line"}, *records, x=x, y=y, color=COLOUR), height=_CURVE_HEIGHT))
     levels = list(dict.fromkeys(label for _, one in shown for label in _labels(one.x)))

@@ -3,6 +3,7 @@
 from schemas.leakage import Check, LeakageResult, Plot, Status
 from service.reports.charts import (
     COLOUR,
+    DASHES,
     MOST_ROWS,
     PALETTE,
     Chart,
@@ -12,6 +13,7 @@ from service.reports.charts import (
     in_rows,
     layer,
     layered,
+    rule_at,
     slanted,
     ticks,
     time_axis,
@@ -63,7 +65,8 @@ def strength(result: LeakageResult) -> Chart:
     scores = bars(names, [one.score for one in shown], f"{METRICS[result.strength[0].metric]}, out of sample")
     if any((one.score or 0.0) < _LOWEST_SCORE_SHOWN for one in shown):
         scores["encoding"]["x"]["scale"] |= {"domainMin": _LOWEST_SCORE_SHOWN, "clamp": True}
-    return Chart(in_rows(names, scores))
+    chance = 0.5 if result.strength[0].metric == "auc" else 0.0
+    return Chart(in_rows(names, scores, rule_at("x", chance, strokeDash=DASHES)))
 
 
 def _has_bands(evidence: Plot) -> bool:

@@ -8,12 +8,14 @@ HIGHER_IS_BETTER = ("auc", "rank_ic")
 
 
 def finding(result: SelectionResult) -> Finding:
-    winner = f"{listed(result.selected)} scored best of {count(result.subsets_evaluated, 'subset')}"
+    subset = f"The subset {listed(result.selected)}"
+    winner = f"{subset} scored best of {result.subsets_evaluated:,} tried"
     if result.subsets_evaluated == 1:
-        winner = f"The only subset tried was {listed(result.selected)}"
+        winner = f"{subset} was the only one tried"
     if not _is_ahead(validation_gain(result)):
         winner += ", but did not beat the baseline in validation"
-    headline = f"{winner}; {_holdout_clause(result.holdout)}, and {_luck_clause(result.luck)}."
+    link = "and" if _held_up(result.holdout) == _is_beyond_luck(result.luck) else "though"
+    headline = f"{winner}; {_holdout_clause(result.holdout)}, {link} {_luck_clause(result.luck)}."
     points = [_scores(result), _ties(result), _looks(result.holdout)]
     return Finding(_tone(result), headline, [point for point in points if point])
 
@@ -45,7 +47,7 @@ def _luck_clause(luck: LuckReport | None) -> str:
         return "luck was not tested"
     if luck.p_value is None:
         return "luck could not be tested"
-    judgement = "luck is an unlikely explanation" if luck.p_value <= LUCK_LEVEL else "luck is not ruled out"
+    judgement = "luck is an unlikely explanation" if _is_beyond_luck(luck) else "luck is not ruled out"
     return f"{judgement} for its validation score (p = {number(luck.p_value, 3)})"
 
 
@@ -53,9 +55,15 @@ def _tone(result: SelectionResult) -> Tone:
     holdout, luck = result.holdout, result.luck
     if not _is_ahead(validation_gain(result)) or (holdout and holdout.gain is not None and holdout.gain <= 0):
         return "bad"
-    held_up = holdout and holdout.looks == 1 and holdout.interval and holdout.interval[0] > 0
-    beyond_luck = luck and luck.p_value is not None and luck.p_value <= LUCK_LEVEL
-    return "good" if held_up and beyond_luck else "doubtful"
+    return "good" if holdout and holdout.looks == 1 and _held_up(holdout) and _is_beyond_luck(luck) else "doubtful"
+
+
+def _held_up(holdout: HoldoutScore | None) -> bool:
+    return holdout is not None and holdout.interval is not None and holdout.interval[0] > 0
+
+
+def _is_beyond_luck(luck: LuckReport | None) -> bool:
+    return luck is not None and luck.p_value is not None and luck.p_value <= LUCK_LEVEL
 
 
 def _scores(result: SelectionResult) -> str:
@@ -72,7 +80,8 @@ def _scores(result: SelectionResult) -> str:
 def _ties(result: SelectionResult) -> str | None:
     others = result.ranking[1:]
     if tied := sum(subset.tied for subset in others):
-        return f"Validation cannot tell it from {tied:,} of the {count(len(others), 'other subset')} listed."
+        which = "any" if tied == len(others) > 1 else f"{tied:,}"
+        return f"Validation cannot tell it from {which} of the {count(len(others), 'other subset')} listed."
     return None
 
 

@@ -1,5 +1,6 @@
 """The charts of a selection report."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from schemas.selection import (
@@ -13,6 +14,7 @@ from schemas.selection import (
 from service.reports.charts import (
     BLUE,
     COLOUR,
+    DASHES,
     GREY,
     INK,
     MOST_ROWS,
@@ -40,7 +42,7 @@ from service.reports.wording import METRICS
 
 Gain = tuple[str, float | None, tuple[float, float] | None]
 
-_DASHED = {"strokeDash": [4, 3]}
+_BINS = 30
 
 
 def folds(result: SelectionResult) -> Chart:
@@ -89,15 +91,20 @@ def ranking(result: SelectionResult) -> Chart:
         tooltip=tips("score"),
     )
     legend = [("winner", BLUE), ("tied with the winner", SKY), ("behind it", GREY), ("baseline (dashed)", INK)]
-    return Chart(in_rows(names, scores, rule_at("x", result.baseline_score, **_DASHED)), legend)
+    return Chart(in_rows(names, scores, rule_at("x", result.baseline_score, strokeDash=DASHES)), legend)
 
 
 def luck(test: LuckReport) -> Chart:
+    low = min(test.rerun_gains)
+    width = (max(*test.rerun_gains, test.gain or 0.0) - low) / _BINS or 1.0
+    counts = Counter((gain - low) // width for gain in test.rerun_gains)
     reruns = layer(
-        {"type": "bar", "color": GREY},
-        {"gain": test.rerun_gains},
-        x=amount("gain", "gain over the baseline in validation", padding=12) | {"bin": {"maxbins": 25}},
-        y={"aggregate": "count", "axis": {"title": "reruns", "tickCount": 4, "tickMinStep": 1}},
+        {"type": "rect", "color": GREY, "stroke": "white"},
+        *({"gain": low + at * width, "until": low + (at + 1) * width, "reruns": n} for at, n in counts.items()),
+        x=amount("gain", "gain over the baseline in validation", padding=12),
+        x2={"field": "until"},
+        y=amount("reruns", "reruns", axis={"tickMinStep": 1, "format": "d"}, zero=True),
+        y2={"datum": 0},
     )
     spec = layered(reruns, rule_at("x", test.gain, BLUE, strokeWidth=3), height=130)
     return Chart(spec, [("the winner", BLUE), ("winners on a shifted target", GREY)])
@@ -119,7 +126,11 @@ def importance(report: ImportanceReport) -> Chart:
     spreads = [{"row": row, "value": mean - sd, "high": mean + sd} for row, (_, mean, sd) in enumerate(shown)]
     title = "how much worse the score gets"
     whiskers = layer(
-        {"type": "rule", "color": INK}, *spreads, y=rows(names), x=amount("value", title), x2={"field": "high"}
+        {"type": "rule", "color": INK},
+        *spreads,
+        y=rows(names),
+        x=amount("value", title, zero=True),
+        x2={"field": "high"},
     )
     return Chart(in_rows(names, bars(names, [mean for _, mean, _ in shown], title), whiskers))
 
@@ -139,7 +150,7 @@ def coefficients(stability: Stability) -> Chart:
         Series(name, colour, cutoffs, [fit.standardized.get(name) for fit in stability.coefficients])
         for name, colour in zip(coefficient_names(stability), PALETTE, strict=False)
     ]
-    return over_time(series, amount("value", "coefficient for one standard deviation"), points=True)
+    return over_time(series, amount("value", "standardised coefficient"), points=True)
 
 
 def _gains(gains: Sequence[Gain], *, step: int) -> Chart:
@@ -151,7 +162,7 @@ def _gains(gains: Sequence[Gain], *, step: int) -> Chart:
     spec = layered(
         layer({"type": "rule", "color": SKY, "strokeWidth": 4}, *intervals, y=rows(names), x=x, x2={"field": "high"}),
         layer(dot, points, y=rows(names), x=x, tooltip=tips("gain")),
-        rule_at("x", 0, **_DASHED),
+        rule_at("x", 0, strokeDash=DASHES),
         height=step * len(names),
         rows=names,
     )

@@ -30,7 +30,7 @@ class Finding:
 def number(value: float | None, digits: int = 4) -> str:
     if value is None:
         return UNDEFINED
-    is_long_whole = 10**digits <= abs(value) < 1e12
+    is_long_whole = 10**digits - 0.5 <= abs(value) < 1e12
     return f"{value:,.0f}" if is_long_whole else f"{value + 0.0:,.{digits}g}"
 
 
@@ -56,7 +56,7 @@ def clipped(name: str, length: int) -> str:
 
 
 def quoted(name: str) -> str:
-    return f"“{clipped(name, 48)}”"
+    return f"“{clipped(name, 64)}”"
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:
