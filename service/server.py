@@ -40,6 +40,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "threads": MAX_WAITERS + FREE_THREADS,
             "worker_connections": 4096,
             "keepalive": 75,
+            "limit_request_line": 8190,
             "graceful_timeout": 2,
             "timeout": 120,
             "control_socket_disable": True,

@@ -46,7 +46,7 @@ def resource(name: str, *, url_prefix: str | None = None, tag: str | None = None
         __name__,
         url_prefix=url_prefix,
         abp_tags=[{"name": tag or name}],
-        abp_responses=problems(400, 401, 403, 404, 422, 503),
+        abp_responses=problems(400, 401, 403, 404, 414, 422, 503),
         operation_id_callback=lambda *, name, **_: name,
     )
 

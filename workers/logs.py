@@ -52,3 +52,5 @@ def configure_logs(role: str, level: str) -> None:
     handler = logging.StreamHandler(_Lines())
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(renderer, foreign_pre_chain=processors))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    # The logger of Celery's pool otherwise adds a plain-text handler of its own.
+    logging.getLogger("multiprocessing").handlers = [handler]

@@ -66,7 +66,7 @@ def test_every_error_is_a_problem_document(client):
     problem(client.http.delete(f"/v1/models/{UNKNOWN}"), 404)
     problem(client.http.put("/v1/jobs"), 405)
     problem(client.http.get("/v1/jobs?limit=0"), 422)
-    problem(client.http.get("/" + "a" * 9000), 400)
+    problem(client.http.get("/" + "a" * 9000), 414)
     assert "JSON" in problem(client.http.post("/v1/jobs", content="{"), 422)["detail"]
     assert "recursion limit" in problem(client.http.post("/v1/jobs", content="[" * 10**6), 422)["detail"]
 

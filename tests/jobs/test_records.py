@@ -1,6 +1,7 @@
 import pytest
 
 from schemas.problems import Conflict, InvalidInput, NotFound, Problem, TooManyJobs
+from workers.formats import require_known_format
 from workers.jobs.leases import Leases
 from workers.jobs.messages import Crashed, Done, Failed, Postponed, Split
 from workers.jobs.records import Idempotency, Records, result_file
@@ -187,3 +188,11 @@ def test_retention_spares_recent_things_and_what_is_in_use(records, ledger, stor
     expire(ledger, storage.files, older_than=-1)
     assert storage.ids("datasets") == [used]
     assert [job.id for job in records.page(kind=None, status=None, limit=9, before=None)[0]] == [waiting]
+
+
+def test_a_newer_format_is_refused(ledger, storage, capsys):
+    require_known_format(ledger, storage.files)
+    storage.files.write("FORMAT", b"99\n")
+    with pytest.raises(SystemExit):
+        require_known_format(ledger, storage.files)
+    assert "format 99" in capsys.readouterr().err

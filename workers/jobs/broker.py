@@ -21,6 +21,8 @@ def create_celery(redis_url: str) -> Celery:
         task_ignore_result=True,
         task_publish_retry=False,
         accept_content=["json"],
+        # It touches only tasks that are acknowledged late, but Celery warns on each reconnection without it.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         worker_disable_prefetch=True,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
