@@ -19,12 +19,6 @@ def slot(redis_url, ledger, storage, monkeypatch):
     monkeypatch.setenv("SIGNALPRINT_STORAGE_URL", storage.files.location(""))
     slot = Slot(Settings(), Leases(ledger), "worker", 0, announce=lambda count: None)
     slot.keep_warm()
-    # Stopping at the first commit of a failure spares the test a second compute process.
-    commit = slot._commit
-    slot._commit = lambda order, outcome, **rest: (
-        commit(order, outcome, **rest),
-        outcome.type == "failed" and slot.stop(),
-    )
     yield slot
     slot._compute.kill()
 
@@ -32,7 +26,9 @@ def slot(redis_url, ledger, storage, monkeypatch):
 def run(slot, ledger, request):
     records = Records(ledger, "local")
     job = records.submit(request["kind"], json.dumps(request), uses=[], estimated_seconds=0, max_queued=1)
-    slot.drain()
+    # Not `drain`, which would go on to warm a new compute process.
+    while order := slot._claim():
+        slot._work(order)
     return records.get(job.id)
 
 
