@@ -17,6 +17,7 @@ from workers.fingerprint.estimates import Estimate, estimate
 from workers.fingerprint.evaluators import Evaluator
 from workers.fingerprint.grids import MAX_POINTS, Grid
 from workers.fingerprint.scope import Scope
+from workers.fingerprint.singles import split_curve
 from workers.kernels import kernel, reads, writes
 
 Term = tuple[int, ...]
@@ -62,14 +63,14 @@ class Approximate:
 
     def accuracy(self) -> Accuracy | None:
         estimates = [found.estimate for found in self._found.values()]
-        if all(estimate.is_exact for estimate in estimates) and self._table.known == len(self._table.weight):
+        if all(estimate.is_exact for estimate in estimates) and not self._table.has_future:
             return None
         points = max(len(grid.numbers) for estimate in estimates for grid in estimate.grids)
         return Accuracy(max(estimate.error for estimate in estimates), points, max(each.rows for each in estimates))
 
     def _survey(self, context: Context) -> None:
         curves: list[Term] = [(grid.feature,) for grid in self._finest]
-        pairs: list[Term] = [pair for pair in self._scope.pairs if all(len(self._finest[k]) > 1 for k in pair)]
+        pairs: list[Term] = [pair for pair in self._scope.pairs if min(map(self._points, pair)) > 1]
         everything = self._capped(Effort(MAX_POINTS, len(self._sampler)))
         is_small = sum(self._seconds(term, everything) for term in [*curves, *pairs]) <= costs.EXACT_SECONDS
         first_efforts = (everything,) * 2 if is_small else costs.first_efforts(self._rate, len(self._sampler))
@@ -86,12 +87,14 @@ class Approximate:
     def _refine(self, context: Context) -> None:
         budget = costs.refinement_seconds(sum(self._seconds(term, found.effort) for term, found in self._found.items()))
         for index in range(_ROUNDS):
-            tolerance = costs.TOLERANCE * self._least_largest_effect()
+            tolerance = costs.TOLERANCE * self._largest_effect()
             efforts = {}
             for term, found in sorted(self._found.items(), key=lambda item: -item[1].estimate.error):
                 effort = self._more_effort(found, tolerance)
                 if effort != found.effort and (seconds := self._seconds(term, effort)) <= budget:
                     efforts[term], budget = effort, budget - seconds
+            if not efforts:
+                return
             self._find(efforts, context.part(index / _ROUNDS, (index + 1) / _ROUNDS))
 
     def _more_effort(self, found: _Found, tolerance: float) -> Effort:
@@ -102,29 +105,35 @@ class Approximate:
         rows = costs.rounded_up(4 * effort.rows, len(self._sampler))
         return self._capped(Effort(grid, rows if estimate.sampling_error > 0.4 * tolerance else effort.rows))
 
-    def _least_largest_effect(self) -> float:
-        """A curve's size is at most its linear effect plus its nonlinear one."""
-        return max(found.estimate.size / (2 if len(term) == 1 else 1) for term, found in self._found.items())
+    def _largest_effect(self) -> float:
+        """Or a little less, since only the curve that moves most is split."""
+        feature = max(range(len(self._finest)), key=lambda k: self._found[(k,)].estimate.size)
+        strength = split_curve(self.curve(feature), self._table, feature).strength
+        pairs = (found.estimate.size for term, found in self._found.items() if len(term) == 2)
+        return max(strength.linear, strength.nonlinear, *pairs)
 
     def _capped(self, effort: Effort) -> Effort:
         return effort.chosen(self._scope.grid, self._scope.background_rows)
 
     def _seconds(self, term: Term, effort: Effort) -> float:
-        finest = [self._finest[feature] for feature in term]
-        points = [min(np.count_nonzero(g.share), MAX_POINTS if g.is_category else effort.grid) for g in finest]
+        points = [min(self._points(k), MAX_POINTS if self._finest[k].is_category else effort.grid) for k in term]
         return self._rate.seconds(points, min(effort.rows, len(self._sampler)))
 
+    def _points(self, feature: int) -> int:
+        """Of the finest grid. Those that only the future holds must not sway how the work is shared out."""
+        grid = self._finest[feature]
+        return int(np.count_nonzero(grid.share)) if self._table.has_future else len(grid)
+
     def _find(self, efforts: dict[Term, Effort], context: Context) -> None:
-        by_rows = defaultdict(list)
+        grids = {term: tuple(self._grid(k, efforts[term].grid, len(term) == 2) for k in term) for term in efforts}
+        # Terms are evaluated together if they share a background, and either all or none of them can be exact.
+        batches = defaultdict(list)
         for term, effort in efforts.items():
-            by_rows[effort.rows].append(term)
-        for index, (rows, terms) in enumerate(by_rows.items()):
-            grids = [tuple(self._grid(k, efforts[term].grid, len(term) == 2) for k in term) for term in terms]
-            part = context.part(index / len(by_rows), (index + 1) / len(by_rows))
-            for term, found in zip(
-                terms, estimate(self._evaluator, grids, self._sampler.draw(rows), part), strict=True
-            ):
-                self._found[term] = _Found(efforts[term], found)
+            batches[effort.rows, all(grid.is_complete for grid in grids[term])].append(term)
+        for index, ((rows, _), terms) in enumerate(batches.items()):
+            part = context.part(index / len(batches), (index + 1) / len(batches))
+            estimates = estimate(self._evaluator, [grids[term] for term in terms], self._sampler.draw(rows), part)
+            self._found |= {term: _Found(efforts[term], found) for term, found in zip(terms, estimates, strict=True)}
 
     def _coordinates(self, feature: int, values: Floats | None = None) -> Floats:
         return self._evaluator.coordinates(feature, self._table.features.values[feature] if values is None else values)
@@ -140,7 +149,7 @@ class Approximate:
 
     def _make_grid(self, feature: int, size: int, for_pair: bool) -> Grid:
         grid = self._finest[feature].thinned(size, self._variation[feature] if for_pair else None)
-        return grid.widened() if self._table.known < len(self._table.weight) and self._rate.is_smooth else grid
+        return grid.widened() if self._table.has_future and self._rate.is_smooth else grid
 
     def _quadrature(self, grid: Grid) -> Grid:
         if grid.is_complete or len(grid) >= _QUADRATURE_POINTS:

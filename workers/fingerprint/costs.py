@@ -56,7 +56,8 @@ class Rate:
 
 def first_efforts(rate: Rate, rows: int) -> tuple[Effort, Effort]:
     """For curves, which are few and hold the largest effects, and for pairs."""
-    return Effort(128 if rate.is_smooth else 1025, rounded_up(4096, rows)), Effort(32, rounded_up(512, rows))
+    curves, pairs = (128, 32) if rate.is_smooth else (1025, 64)
+    return Effort(curves, rounded_up(4096, rows)), Effort(pairs, rounded_up(512, rows))
 
 
 def rounded_up(sample: int, rows: int) -> int:

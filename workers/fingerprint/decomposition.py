@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 
-from schemas.fingerprint import FeatureStrength
 from schemas.problems import InvalidInput
 from workers.arrays import Floats
 from workers.context import Context
@@ -19,6 +18,7 @@ from workers.fingerprint.exact_trees import ExactTrees
 from workers.fingerprint.linked_trees import LinkedTrees
 from workers.fingerprint.networks import Layers
 from workers.fingerprint.scope import Scope
+from workers.fingerprint.singles import Single, split_curve
 from workers.kernels import kernel, reads, writes
 from workers.models.dense import Linear, Network
 from workers.models.links import apply_link
@@ -32,39 +32,6 @@ ROUND_OFF = 1e-12
 
 # The pairs of one batch hold a value for each row, this many in all.
 _BATCH_CELLS = 2**24
-
-
-@dataclass(frozen=True)
-class Line:
-    """A feature's least-squares line, less the mean of its partial dependence."""
-
-    slope: float
-    center: float
-
-    @classmethod
-    def fit(cls, values: Floats, curve: Floats, share: Floats) -> "Line":
-        if not (usable := (share > 0) & ~np.isnan(values)).all():
-            values, curve, share = values[usable], curve[usable], share[usable] / (share[usable].sum() or 1)
-        if not values.size or not (reach := np.ptp(values)):
-            return cls(0.0, 0.0)
-        center = values[0] + share @ (values - values[0])
-        distance = (values - center) / reach
-        weighted = share * distance
-        return cls(weighted @ (curve - share @ curve) / (weighted @ distance) / reach, center)
-
-    def at(self, values: Floats) -> Floats:
-        heights = self.slope * (values - self.center)
-        heights[np.isnan(values)] = 0.0
-        return heights
-
-
-@dataclass(frozen=True)
-class Single:
-    strength: FeatureStrength
-    line: Line
-    mean: float
-    curve: Floats
-    """The partial dependence at each row, less its `mean`."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +57,10 @@ class Decomposition:
     def higher_order(self) -> float:
         return self.table.mean(np.abs(self.remainder))
 
+    @property
+    def round_off(self) -> float:
+        return ROUND_OFF * float(np.abs(self.prediction).max())
+
     def steps(self) -> Floats:
         """The forecasts of the four nested portfolios."""
         linear = self.intercept + self.linear
@@ -104,7 +75,7 @@ def decompose(model: Model, table: Table, scope: Scope, context: Context) -> Dec
     middle = 0.5 if is_additive else 0.9
     dependence = _dependence(model, table, row_margins, prediction, scope, context.part(0.1, middle))
     singles = context.part(middle, middle + 0.02).map(
-        lambda feature: _single(dependence, table, feature), range(len(model.features))
+        lambda feature: split_curve(dependence.curve(feature), table, feature), range(len(model.features))
     )
     linear, curves = np.zeros_like(prediction), np.zeros_like(prediction)
     for single, values in zip(singles, table.features.values, strict=True):
@@ -143,21 +114,6 @@ def _dependence(
     description = describe(Model(model.features, body), "job")
     rate = Rate.of(description.body, description.size, len(model.features))
     return Approximate(evaluator, rate, table, Sampler(table, prediction, scope.seed), scope, context.part(0.01, 1))
-
-
-def _single(dependence: Dependence, table: Table, feature: int) -> Single:
-    values, curve = table.features.values[feature], dependence.curve(feature)
-    mean = table.mean(curve)
-    curve -= mean
-    line = Line(0.0, 0.0) if table.is_category(feature) else Line.fit(values, curve, table.share)
-    heights = line.at(values)
-    strength = FeatureStrength(
-        feature=table.features.names[feature],
-        linear=table.mean(np.abs(heights)),
-        nonlinear=table.mean(np.abs(curve - heights)),
-        slope=None if table.is_category(feature) else line.slope,
-    )
-    return Single(strength, line, mean, curve)
 
 
 class _Pairs:

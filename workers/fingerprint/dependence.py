@@ -25,6 +25,10 @@ class Table:
         scaled = self.weight / self.weight.max()
         return np.asarray(scaled / scaled[: self.known].sum())
 
+    @property
+    def has_future(self) -> bool:
+        return self.known < len(self.weight)
+
     def mean(self, values: Floats) -> float:
         """Measured from the first row, so that equal values have exactly that mean."""
         return float(values[0] + self.share[: self.known] @ (values[: self.known] - values[0]))

@@ -17,7 +17,6 @@ _STANDARD_ERRORS = 2.5
 # A point errs by a quarter of its distance from its neighbours' chord on a smooth curve, and by more on a jagged one.
 _ERROR_PER_BEND = 0.35
 
-_CHUNK_ROWS = 512
 _BATCH_TERMS = 256
 
 
@@ -61,10 +60,12 @@ def estimate(evaluator: Evaluator, terms: list[Grids], background: Background, c
 def _group_sums(
     evaluator: Evaluator, terms: list[Grids], background: Background, context: Context
 ) -> dict[Grids, Floats]:
+    exact = background.is_complete and all(grid.is_complete for grids in terms for grid in grids)
+
     def of_group(group: tuple[Positions, Floats]) -> list[Floats]:
         totals = [np.zeros([len(grid) for grid in grids]) for grids in terms]
-        for first in range(0, len(group[0]), _CHUNK_ROWS):
-            sums = evaluator.on(*(part[first : first + _CHUNK_ROWS] for part in group))
+        for first in range(0, len(group[0]), evaluator.chunk_rows):
+            sums = evaluator.on(*(part[first : first + evaluator.chunk_rows] for part in group), exact=exact)
             for total, grids in zip(totals, terms, strict=True):
                 total += sums(grids)
         return totals

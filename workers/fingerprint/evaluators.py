@@ -17,20 +17,25 @@ Sums = Callable[[tuple[Grid, ...]], Floats]
 
 
 class Evaluator(Protocol):
+    chunk_rows: int
+    """The most rows to pass to `on`."""
+
     def coordinates(self, feature: int, values: Floats) -> Floats:
         """Values in the unit of the feature's grids."""
 
-    def on(self, rows: Positions, weight: Floats) -> Sums: ...
+    def on(self, rows: Positions, weight: Floats, *, exact: bool) -> Sums: ...
 
 
 class BlackBox:
+    chunk_rows = 512
+
     def __init__(self, model: Model, features: Features) -> None:
         self._model, self._features = model, features
 
     def coordinates(self, feature: int, values: Floats) -> Floats:
         return values
 
-    def on(self, rows: Positions, weight: Floats) -> Sums:
+    def on(self, rows: Positions, weight: Floats, *, exact: bool) -> Sums:
         batch = max(1, CHUNK_ROWS // len(rows))
         copies = np.tile(self._features.values[:, rows], batch)
 

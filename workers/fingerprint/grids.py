@@ -76,12 +76,17 @@ class Grid:
         return Grid(self.feature, numbers, self.has_gap, self.share, is_complete)._holding(self.points, self.share)
 
     def bend(self, at_points: Floats) -> Floats:
-        """How far each point is from the chord of its two neighbours, along the first axis."""
+        """How far each point is from the chord of its two neighbours, along the first axis.
+
+        A chord with one very short arm hides what happens in the long one, so its distance is scaled up.
+        """
         bend, count = np.zeros_like(at_points), len(self.numbers)
         if not self.is_complete and count > 2:
             fraction = np.diff(self.numbers)[:-1] / (self.numbers[2:] - self.numbers[:-2])
             chord = at_points[: count - 2].T * (1 - fraction) + at_points[2:count].T * fraction
-            bend[1 : count - 1] = np.abs(at_points[1 : count - 1] - chord.T)
+            lopsided = np.minimum(0.25 / (fraction * (1 - fraction) + 1e-9), 4.0)
+            bend[1 : count - 1] = (np.abs(at_points[1 : count - 1].T - chord) * lopsided).T
+            bend[0], bend[count - 1] = bend[1], bend[count - 2]
         return bend
 
     def _neighbours(self, values: Floats) -> tuple[Integers, Integers, Floats]:

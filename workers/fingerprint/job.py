@@ -19,7 +19,7 @@ from workers.context import Context, provenance
 from workers.fingerprint import costs
 from workers.fingerprint.attribution import attribute, fitted, on_scale, walk_forward
 from workers.fingerprint.components import save_components, save_pairs
-from workers.fingerprint.decomposition import ROUND_OFF, Decomposition, decompose
+from workers.fingerprint.decomposition import Decomposition, decompose
 from workers.fingerprint.dependence import FeaturePair, Table
 from workers.fingerprint.periods import Span
 from workers.fingerprint.plots import effect_of, surface_of
@@ -51,7 +51,7 @@ def run(request: FingerprintRequest, context: Context) -> FingerprintResult:
         forecasts, exact = walked or (parts.steps()[:, trading.rows], approximation is None)
         attribution, attribution_notes = attribute(setup, trading, forecasts, exact=exact)
         notes += attribution_notes
-    plotted = [pair for pair in islice(parts.pairs, request.surfaces) if parts.pairs[pair][0] > 0]
+    plotted = [pair for pair in islice(parts.pairs, request.surfaces) if parts.pairs[pair][0] > parts.round_off]
     return FingerprintResult(
         scale=setup.scale,
         positive=setup.request.data.positive,
@@ -101,8 +101,9 @@ def _approximation(parts: Decomposition) -> Approximation | None:
         return None
     singles = (max(single.strength.linear, single.strength.nonlinear) for single in parts.singles)
     largest = max([*singles, *(effect for effect, _ in parts.pairs.values())])
-    is_nil = largest <= ROUND_OFF * np.abs(parts.prediction).max()
-    return Approximation(**vars(accuracy), relative_error=None if is_nil else accuracy.error / largest)
+    return Approximation(
+        **vars(accuracy), relative_error=accuracy.error / largest if largest > parts.round_off else None
+    )
 
 
 def _method_notes(setup: Setup, parts: Decomposition, approximation: Approximation | None) -> list[str]:

@@ -23,6 +23,8 @@ from workers.models.trees import Trees
 class LinkedTrees:
     """A grid counts in levels, so that it has no need of two points between the same thresholds."""
 
+    chunk_rows = 10 * WORD
+
     def __init__(self, trees: Trees, link: AnyLink, table: Table, margins: Floats, context: Context) -> None:
         self._levels = Levels.of(trees, table.features, known=table.known, context=context)
         self._boxes = boxes_of(trees, self._levels)
@@ -35,7 +37,7 @@ class LinkedTrees:
     def coordinates(self, feature: int, values: Floats) -> Floats:
         return np.where(np.isnan(values), np.nan, self._levels.find(feature, values))
 
-    def on(self, rows: Positions, weight: Floats) -> Sums:
+    def on(self, rows: Positions, weight: Floats, *, exact: bool) -> Sums:
         thermometer = Thermometer(self._levels.codes[:, rows], self._levels.sizes)
         words, outputs = thermometer.bits.shape[1], len(self._margins)
         inside = np.empty((len(self._boxes.node), words), np.int64)

@@ -11,10 +11,12 @@ from workers.storage import Storage
 
 # All the pairs of 2,000 features.
 MAX_PAIRS = 2_000_000
+# Each is an entry of the result.
+MAX_TRADED_DATES = 200_000
 # Each of these is held in memory, at eight bytes a number.
 MAX_SURFACE_CELLS = 30_000_000
 MAX_LEAF_CELLS = 300_000_000
-MAX_DESIGN_CELLS = 500_000_000
+MAX_TABLE_CELLS = 500_000_000
 
 # What two cores achieve, since some steps are serial.
 _SPEED_UP = 1.7
@@ -23,10 +25,11 @@ _SPEED_UP = 1.7
 def plan(request: FingerprintRequest, storage: Storage) -> Plan:
     setup = prepare(request, storage, with_features=False)
     folds = setup.trading.folds if setup.trading else []
-    _check_memory(setup)
+    _check_sizes(setup)
     core_seconds = setup.seconds(len(setup.rows))
     core_seconds += sum(setup.seconds(len(fold.train)) for fold in folds)
     core_seconds += sum(setup.workload.seconds(len(span.rows)) for span in setup.periods)
+    core_seconds += 3e-5 * len(setup.trading.dates) + 2e-6 * len(setup.trading.rows) if setup.trading else 0.0
     if (seconds := core_seconds / _SPEED_UP) > MAX_JOB_SECONDS:
         raise InvalidInput(
             f"This fingerprint would take about {seconds / 60:,.0f} minutes, and the limit is {MAX_JOB_SECONDS // 60}. "
@@ -44,7 +47,7 @@ def plan(request: FingerprintRequest, storage: Storage) -> Plan:
     )
 
 
-def _check_memory(setup: Setup) -> None:
+def _check_sizes(setup: Setup) -> None:
     work, rows = setup.workload, len(setup.rows)
     if work.pairs > MAX_PAIRS:
         raise InvalidInput(
@@ -52,11 +55,23 @@ def _check_memory(setup: Setup) -> None:
             "that matter, or none.",
             pointer="/pairs",
         )
-    if not isinstance(setup.model, ModelInfo) and rows * setup.columns > MAX_DESIGN_CELLS:
+    if not isinstance(setup.model, ModelInfo) and rows * setup.columns > MAX_TABLE_CELLS:
         raise InvalidInput(
             f"With a column for each level of a category, the model would be fitted on {rows:,} rows of "
             f"{setup.columns:,} columns. Leave out features, first any text that names single rows.",
             pointer="/data/features",
+        )
+    if setup.request.by_feature and 3 * rows * len(work.levels) > MAX_TABLE_CELLS:
+        raise InvalidInput(
+            f"Three columns for each of {len(work.levels):,} features in {rows:,} rows are too many to hold in memory. "
+            "Leave out `by_feature`, or explain fewer rows.",
+            pointer="/by_feature",
+        )
+    if setup.trading and len(setup.trading.dates) > MAX_TRADED_DATES:
+        raise InvalidInput(
+            f"The attribution would list {len(setup.trading.dates):,} dates, and the limit is {MAX_TRADED_DATES:,}. "
+            "Use a shorter history or a coarser calendar.",
+            pointer="/attribution",
         )
     if work.body == "trees" and count_cells(work.size, len(work.levels)) > MAX_LEAF_CELLS:
         raise InvalidInput(
