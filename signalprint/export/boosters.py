@@ -37,7 +37,9 @@ def xgboost_part(model: Any) -> Part:
         return _softmax(predicted) if objective == "multi:softmax" else predicted
 
     thresholds, codes = _xgboost_splits(learner)
-    return Part(_file(content), booster.num_features(), booster.feature_names, predict, True, thresholds, codes)
+    return Part(
+        _file(content), booster.num_features(), learner["feature_names"] or None, predict, True, thresholds, codes
+    )
 
 
 def _softmax(margins: Any) -> Any:

@@ -135,7 +135,7 @@ def _spread_rows(count: int) -> Any:
 
 
 def _sample_rows(sample: Any, names: list[str]) -> pd.DataFrame:
-    table = pd.DataFrame(sample).iloc[_spread_rows(len(sample))]
+    table: pd.DataFrame = pd.DataFrame(sample).iloc[_spread_rows(len(sample))]
     if names and _column_names(table):
         if absent := [name for name in names if name not in table]:
             raise ValueError(f"`sample` has no column `{absent[0]}`, which the model needs.")

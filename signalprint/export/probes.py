@@ -1,6 +1,7 @@
 """Rows that would expose a wrong reading of a model: on and beside its thresholds, with gaps and unseen levels."""
 
 from collections import defaultdict
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,6 @@ def _choices(feature: int, columns: list[int], inputs: Inputs, part: Part, rando
 
 
 def _reach(part: Part, column: int) -> float:
-    """A size of value that moves a linear margin by at most about 1, so that its link neither saturates nor overflows."""
+    """A value that moves a linear margin by at most about 1, so that its link neither saturates nor overflows."""
     weights = part.fields.get("linear", {}).get("weights", [])
-    return 1 / max(1.0, *(abs(row[column]) * part.width**0.5 for row in weights), 1.0)
+    return 1 / max([1.0, *(abs(row[column]) * sqrt(part.width) for row in weights)])

@@ -95,8 +95,13 @@ def test_a_graph_exported_for_one_row_and_named_in_its_metadata(frame):
     helper.set_model_props(proto, {"features": '["carry", "trend", "size"]'})
     model, _ = read(proto.SerializeToString())
     assert ours(model, frame) == pytest.approx(np.logaddexp(0, frame @ [-1.5, -0.5, 0.5]), rel=1e-5)
-    with pytest.raises(InvalidInput, match="predicts NaN"):
-        ours(model, frame.mask(frame > 2))
+    assert model.needs_value == list(frame)
+
+
+def test_a_prediction_that_is_no_number_is_refused(frame):
+    model, _ = read(graph(("Exp", {}), ("Log", {})).SerializeToString(), features=list(frame))
+    with pytest.raises(InvalidInput, match="predicts NaN or infinity"):
+        ours(model, frame * 1000)
 
 
 def test_a_final_sigmoid_makes_a_classifier_with_exact_log_odds(frame):

@@ -15,6 +15,9 @@ MAX_DEPTH = 1000
 MAX_NODES = 2**25
 MAX_LEVEL_ENTRIES = 2**29
 
+# Far beyond any forecast, and small enough that sums of squares stay finite.
+MAX_MAGNITUDE = 1e100
+
 
 class Damaged(InvalidInput):
     def __init__(self, cause: str) -> None:
@@ -50,7 +53,7 @@ def assemble(trees: Sequence[Tree], *, base: ArrayLike, level_counts: Sequence[i
     offsets = np.cumsum(sizes) - sizes
 
     def joined(name: str, dtype: type) -> NDArray[Any]:
-        parts = [np.asarray(getattr(tree, name), dtype=dtype) for tree in trees]
+        parts: list[NDArray[Any]] = [np.asarray(getattr(tree, name), dtype=dtype) for tree in trees]
         _require([part.shape for part in parts] == [(size,) for size in sizes], f"a tree's `{name}` has a wrong length")
         return np.concatenate(parts)
 
@@ -85,11 +88,13 @@ def assemble(trees: Sequence[Tree], *, base: ArrayLike, level_counts: Sequence[i
     )
 
 
-def level_slots(widths: Integers) -> Integers:
-    """Where each node's entries start in `level_left`, given how many it has."""
+def level_slots(feature: NDArray[Any], level_counts: Sequence[int | None]) -> tuple[Integers, Integers]:
+    """How many entries each node has in `level_left`, and where they start."""
+    # The last width is the one that LEAF picks.
+    widths = np.array([*(0 if count is None else count + 1 for count in level_counts), 0])[feature]
     if widths.sum() > MAX_LEVEL_ENTRIES:
         raise InvalidInput("The model's splits of categories are too many and too wide. Merge rare levels.")
-    return np.where(widths > 0, np.cumsum(widths) - widths, NO_LEVELS)
+    return widths, np.where(widths > 0, np.cumsum(widths) - widths, NO_LEVELS)
 
 
 def float32_at_most(threshold: ArrayLike) -> Floats:
@@ -126,9 +131,8 @@ def _breadth_first(left: Integers, right: Integers, owner: Integers, offsets: In
 def _level_masks(
     sets: Mapping[int, ArrayLike], feature: Integers, level_counts: Sequence[int | None]
 ) -> tuple[Integers, Mask]:
-    widths = np.array([*(0 if count is None else count + 1 for count in level_counts), 0])[feature]
+    widths, level_start = level_slots(feature, level_counts)
     _require(set(np.flatnonzero(widths).tolist()) == sets.keys(), "a split's kind does not match its feature's")
-    level_start = level_slots(widths)
     level_left = np.zeros(widths.sum(), dtype=np.bool_)
     for node, levels in sets.items():
         positions = np.asarray(levels, dtype=np.int64)
@@ -138,10 +142,10 @@ def _level_masks(
 
 
 def _checked(trees: Trees) -> Trees:
-    _require(
-        trees.base.ndim == 1 and set(trees.output.tolist()) == set(range(trees.outputs)), "trees and outputs differ"
-    )
-    _require(np.isfinite(trees.value).all() and np.isfinite(trees.base).all(), "a leaf or the base is not a number")
+    outputs = np.unique(trees.output)
+    _require(trees.base.shape == outputs.shape and outputs[0] == 0, "its trees and its outputs do not match")
+    _require(outputs[-1] == trees.outputs - 1, "a tree adds to an output that the model lacks")
+    _require((np.abs(np.append(trees.value, trees.base)) < MAX_MAGNITUDE).all(), "a leaf or the base is not a number")
     _require(not np.isnan(trees.threshold).any(), "a threshold is not a number")
     return trees
 

@@ -42,10 +42,9 @@ class Columns:
         feature[splits] = self.source[column]
         at_gap = self._staged(np.full(len(splits), np.nan), column)
         gap_left[splits] = np.where(np.isnan(at_gap), gap_left[splits], at_gap <= trees.threshold[splits])
-        widths = np.array([*(0 if count is None else count + 1 for count in level_counts), 0])[feature]
+        widths, level_start = level_slots(feature, level_counts)
         numeric = widths[splits] == 0
         threshold[splits[numeric]] = self._raw_thresholds(trees.threshold[splits[numeric]], column[numeric])
-        level_start = level_slots(widths)
         level_left = self._levels_left(trees, widths, level_start)
         return replace(
             trees,
@@ -74,7 +73,8 @@ class Columns:
         return np.unique(self.source[np.isnan(self.fill).all(axis=0)])
 
     def slope(self) -> Floats:
-        return np.prod(self.factor / self.divisor, axis=0)
+        slope: Floats = np.prod(self.factor / self.divisor, axis=0)
+        return slope
 
     def _staged(self, x: Floats, column: Integers) -> Floats:
         largest = np.finfo(self.precision).max

@@ -63,7 +63,7 @@ def _check_target(estimator: Estimator, target: Floats, *, binary: bool) -> None
 
 def _other(positive: Label) -> Label:
     """A name for the class that is not the event."""
-    return type(positive)(not positive) if positive in (0, 1) else f"not {positive}"
+    return not positive if isinstance(positive, bool) else f"not {positive}"
 
 
 def _columns(encoding: Encoding) -> Columns:

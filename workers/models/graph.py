@@ -47,8 +47,8 @@ class Graph:
         margins = self.run(values, labels or {})[self.columns]
         if not np.isfinite(margins).all():
             raise InvalidInput(
-                "The ONNX model predicts NaN or infinity for some of these rows. Fill the gaps in its features, "
-                "or export it together with its imputer."
+                "The ONNX model predicts NaN or infinity for some values of its features. "
+                "Give the features as in training, or export it so that it is defined for any mix of their values."
             )
         return margins * self.factor + self.shift
 

@@ -127,7 +127,9 @@ class Forest:
 
     def margin(self, rows: Floats) -> Floats:
         rounded = np.ascontiguousarray(rows, dtype=np.float32)
-        total: Floats = sum(tree.predict(rounded)[:, 0] for tree in self._trees)
+        total = np.zeros(len(rows))
+        for tree in self._trees:
+            total += tree.predict(rounded)[:, 0]
         return total / len(self._trees)
 
     def body(self) -> Trees:

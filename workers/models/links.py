@@ -26,13 +26,15 @@ def apply_link(link: AnyLink, margins: Floats) -> Floats:
 def all_predictions(link: AnyLink, margins: Floats) -> Floats:
     """The prediction of each output."""
     if link == "softmax":
-        return np.exp(margins - np.logaddexp.reduce(margins, axis=0))
+        shares: Floats = np.exp(margins - np.logaddexp.reduce(margins, axis=0))
+        return shares
     return _ELEMENTWISE[link](margins)
 
 
 def logistic(x: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-x))
+        probability: Floats = 1 / (1 + np.exp(-x))
+    return probability
 
 
 def _logit(probability: Floats) -> Floats:

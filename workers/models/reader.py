@@ -27,7 +27,8 @@ def convert(content: bytes, options: ModelOptions) -> tuple[ModelDescription, by
             imported = renamed(imported, options.features)
         check_shape(model := imported.model)
     notes = [
-        f"The file holds no labels for the category `{model.features[index]}`, so its column must hold the codes used in training."
+        f"The file holds no labels for the category `{model.features[index]}`, "
+        "so its column must hold the codes used in training."
         for index in sorted(imported.coded)
     ]
     description = describe(

@@ -25,10 +25,12 @@ class Walker:
     def __init__(self, trees: Trees) -> None:
         leaf = trees.feature == LEAF
         self._trees = trees
-        self._used, feature = np.unique(np.maximum(trees.feature, 0), return_inverse=True)
+        feature = np.maximum(trees.feature, 0)
+        used = np.bincount(feature) > 0
+        self._used = np.flatnonzero(used)
         self._links = np.empty((len(leaf), 2), dtype=np.uint32)
         self._links[:, 0] = np.where(leaf, np.arange(len(leaf)), trees.left)
-        self._links[:, 1] = 2 * feature + ~trees.gap_left
+        self._links[:, 1] = 2 * (np.cumsum(used) - 1)[feature] + ~trees.gap_left
         finite = np.minimum(trees.threshold, np.finfo(np.float64).max)
         self._threshold = np.where(leaf, np.inf, np.where(trees.level_start == NO_LEVELS, finite, 0.0))
         self._depth = np.maximum.reduceat(trees.depths(), trees.starts[:-1])

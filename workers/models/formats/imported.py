@@ -9,9 +9,11 @@ import numpy as np
 from schemas.models import Source
 from schemas.problems import InvalidInput
 from workers.limits import MAX_COLUMNS
-from workers.models.assembly import Damaged
+from workers.models.assembly import MAX_MAGNITUDE, Damaged
 from workers.models.dense import Linear, Network
 from workers.models.model import Model
+
+MAX_CLASSES = 1000
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Imported:
 
 def class_numbers(outputs: int) -> list[int]:
     """The classes of a file that holds no labels."""
+    if outputs > MAX_CLASSES:
+        raise InvalidInput(f"The model has {outputs:,} classes, and the limit is {MAX_CLASSES:,}. Merge rare ones.")
     return list(range(max(outputs, 2)))
 
 
@@ -40,7 +44,7 @@ def renamed(imported: Imported, names: list[str]) -> Imported:
     model = imported.model
     if len(names) != len(model.features):
         raise InvalidInput(
-            f"`features` has {len(names):,} names, but the model has {len(model.features):,} inputs. Name each, in order.",
+            f"`features` has {len(names):,} names, but the model has {len(model.features):,} inputs. Name each.",
             pointer="/features",
         )
     new = dict(zip(model.features, names, strict=True))
@@ -61,26 +65,23 @@ def renamed(imported: Imported, names: list[str]) -> Imported:
 
 def check_shape(model: Model) -> None:
     _check_count(len(model.features))
-    for what, names in [
-        ("feature", model.features),
-        ("class", model.classes),
-        *(("level", v) for v in model.levels.values()),
-    ]:
-        for name, count in Counter(names).most_common(1):
-            if count > 1:
-                raise InvalidInput(f"The model has the {what} `{name}` twice. Give each its own name.")
+    _check_distinct("feature", model.features)
+    _check_distinct("class", model.classes)
+    for labels in model.levels.values():
+        _check_distinct("level", labels)
     outputs, classes = model.body.outputs, len(model.classes)
-    if (
-        classes == 1
-        or outputs != (classes if classes > 2 or model.link == "softmax" else 1)
-        or (classes and model.link == "exp")
-    ):
+    expected = classes if classes > 2 or model.link == "softmax" else 1
+    if outputs != expected or classes == 1 or (classes and model.link == "exp"):
         raise Damaged(f"its {outputs:,} outputs do not fit {classes:,} classes and the link `{model.link}`")
-    if (
-        isinstance(model.body, Linear | Network)
-        and not np.isfinite(model.body.margins(np.ones((len(model.features), 1)))).all()
-    ):
-        raise Damaged("a weight is not a number")
+    if isinstance(model.body, Linear | Network):
+        margins = model.body.margins(np.ones((len(model.features), 1)))
+        if not (np.abs(margins) < MAX_MAGNITUDE).all():
+            raise Damaged("a weight is not a number")
+
+
+def _check_distinct(what: str, names: Sequence[object]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InvalidInput(f"The model has the {what} `{repeated[0]}` twice. Give each its own name.")
 
 
 def _check_count(features: int) -> None:

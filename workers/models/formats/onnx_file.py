@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import onnx
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import DecodeError, Message  # type: ignore[import-untyped]
 
 from schemas.data import Label
 from schemas.problems import InvalidInput
@@ -34,13 +34,12 @@ def read_onnx(content: bytes) -> Imported:
     values, labels = _probes(proto.graph, inputs)
     outcome = _outcome(graph, values, labels)
     classes = _checked_classes(classes, outcome, proto.graph)
-    whole = [names[index] for entry in inputs if not entry.dtype.startswith("float") for index in entry.features]
     model = Model(
         features=names,
         body=replace(graph, columns=list(range(len(outcome)))[-1 if len(classes) == 2 else 0 :]),
         classes=classes,
         levels={names[index]: [] for index in labels},
-        needs_value=whole,
+        needs_value=[names[index] for index in _refusing_gaps(graph, values[:, :1], labels)],
     )
     imported = Imported(lift(proto.graph, model) or model, "onnx", named)
     stated = {entry.key: entry.value for entry in proto.metadata_props}.get("features")
@@ -49,7 +48,7 @@ def read_onnx(content: bytes) -> Imported:
 
 def _parsed(content: bytes) -> onnx.ModelProto:
     try:
-        proto = onnx.ModelProto.FromString(content)
+        proto: onnx.ModelProto = onnx.ModelProto.FromString(content)
     except DecodeError:
         raise Damaged("it is not whole ONNX") from None
     for part in _messages(proto):
@@ -134,7 +133,7 @@ def _operations(proto: onnx.ModelProto) -> int:
 def _probes(graph: onnx.GraphProto, inputs: list[Input]) -> tuple[Floats, dict[int, list[str]]]:
     """Rows that nearly any model accepts, and the labels of the text features."""
     values = np.random.default_rng(0).uniform(0.1, 1, (inputs[-1].features[-1] + 1, PROBE_ROWS))
-    labels = {}
+    labels: dict[int, list[str]] = {}
     for entry in inputs:
         level = _first_level(graph, entry.name)
         if entry.dtype == "object":
@@ -164,6 +163,19 @@ def _outcome(graph: Graph, values: Floats, labels: dict[int, list[str]]) -> Floa
     if together.shape != apart.shape or differing(apart, together).any():
         raise Unsupported("randomness, or other rows, in a row's prediction", "Export it in evaluation mode.")
     return together
+
+
+def _refusing_gaps(graph: Graph, row: Floats, labels: dict[int, list[str]]) -> Iterator[int]:
+    """The features whose type has no gap, or whose gap makes the prediction NaN."""
+    for entry in graph.inputs:
+        for index in entry.features:
+            with_gap = np.where(np.arange(len(row))[:, None] == index, np.nan, row)
+            try:
+                takes_gap = entry.dtype.startswith("float") and np.isfinite(graph.run(with_gap, labels)).all()
+            except InvalidInput:
+                takes_gap = False
+            if not takes_gap:
+                yield index
 
 
 def _checked_classes(classes: list[Label], outcome: Floats, graph: onnx.GraphProto) -> list[Label]:

@@ -94,7 +94,7 @@ class _Chain:
         return True
 
     def columns(self) -> Columns:
-        stages = np.stack(self.stages or [self._stage()], axis=1)
+        stages = np.stack(self.stages or [np.repeat([[np.nan], [0], [1], [1]], self.width, axis=1)], axis=1)
         if (stages[2:] <= 0).any():
             raise ValueError("a stage reverses the order of a feature")
         return Columns(np.arange(self.width), np.full(self.width, np.nan), stages[0], stages[1], stages[2], stages[3])
@@ -164,7 +164,9 @@ def _readings(body: Trees | Linear | Network, classes: int) -> Iterator[tuple[Tr
         )
         return
     event = body.keep_outputs([body.outputs - 1])
-    yield from [(event, "logistic"), (event, "identity"), (event.rescaled(2), "logistic")]
+    yield event, "logistic"
+    yield event, "identity"
+    yield event.rescaled(2), "logistic"
     if body.outputs == 2:
         yield body, "softmax"
 

@@ -41,32 +41,38 @@ def _validated(content: Any) -> Document:
 
 
 def _model(document: Document, trees: Trees | None = None) -> Model:
-    """`trees` stand in for the document's own body."""
-    features, columns = document.features or [], _columns(document)
+    """`trees`, which know where gaps go, stand in for the document's own body."""
+    features, columns, reads_gaps = document.features or [], _columns(document), trees is not None
     counts = [len(document.categories[name]) if name in document.categories else None for name in features]
-    # The columns that are a category itself, which only a tree can split.
-    whole = np.array([counts[index] is not None for index in columns.source]) & np.isnan(columns.level)
-    whole &= columns.slope() != 0
-    if whole.any() and document.ensemble is None:
-        name = features[columns.source[whole][0]]
-        raise Unsupported(f"the category `{name}` as a number", "Give it one column for each `level`.")
-    body: Body
+    column_counts = _column_level_counts(document, columns, counts)
     if document.ensemble is not None:
-        column_counts = [
-            counts[index] if is_whole else None for index, is_whole in zip(columns.source, whole, strict=True)
-        ]
         trees = _ensemble(document.ensemble, column_counts)
-    body = _dense(document, columns) if trees is None else columns.fold_trees(trees, counts)
-    reads_gaps = document.file is not None or (document.ensemble and all(t.gap_left for t in document.ensemble.trees))
+        reads_gaps = all(tree.gap_left for tree in document.ensemble.trees)
+    body: Body = _dense(document, columns) if trees is None else columns.fold_trees(trees, counts)
     needs_value = {*document.needs_value, *([] if reads_gaps else (features[index] for index in columns.unfilled()))}
     link = document.link or ("identity" if not document.classes else "logistic" if body.outputs == 1 else "softmax")
     ordered = [name for name in features if name in needs_value]
     return Model(features, body, link, document.classes, document.categories, ordered, document.needs_known_level)
 
 
+def _column_level_counts(document: Document, columns: Columns, counts: list[int | None]) -> list[int | None]:
+    """The number of levels of each column that is a category itself, which only a tree can read."""
+    found: list[int | None] = []
+    for column, source, slope in zip(_listed_columns(document), columns.source, columns.slope(), strict=True):
+        is_category = counts[source] is not None and column.level is None and slope != 0
+        if is_category and (column.steps or document.ensemble is None):
+            raise Unsupported(f"the category `{column.feature}` as a number", "Give it one column for each `level`.")
+        found.append(counts[source] if is_category else None)
+    return found
+
+
+def _listed_columns(document: Document) -> list[Column]:
+    return document.columns or [Column(feature=name) for name in document.features or []]
+
+
 def _columns(document: Document) -> Columns:
     position = {name: index for index, name in enumerate(document.features or [])}
-    columns = document.columns or [Column(feature=name) for name in document.features or []]
+    columns = _listed_columns(document)
     stages = max(1, *(len(column.steps) for column in columns))
     steps = [[*column.steps, *[Step()] * (stages - len(column.steps))] for column in columns]
     levels = {

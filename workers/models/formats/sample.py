@@ -42,7 +42,7 @@ def check_sample(imported: Imported, sample: Sample) -> Imported:
 
 def differing(ours: Floats, theirs: Floats) -> Mask:
     tolerance = RANGE_TOLERANCE * np.ptp(theirs) + SIZE_TOLERANCE * np.abs(theirs).max()
-    return ~(np.abs(ours - theirs) <= tolerance)
+    return ~np.isclose(ours, theirs, rtol=0, atol=tolerance)
 
 
 def _predictions(imported: Imported, sample: Sample) -> Floats:

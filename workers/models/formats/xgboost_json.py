@@ -16,6 +16,9 @@ from workers.models.trees import Trees
 
 Json = Mapping[str, Any]
 
+# Codes usually count from 0, so the low ones are taken as known even if no split names them.
+LOW_CODES = 1000
+
 _ADDITIVE = (
     *("reg:squarederror", "reg:linear", "reg:squaredlogerror", "reg:pseudohubererror", "reg:absoluteerror"),
     *("reg:quantileerror", "binary:logitraw", "rank:pairwise", "rank:ndcg", "rank:map"),
@@ -81,10 +84,10 @@ def _base_margin(text: str, link: Link, outputs: int) -> Floats:
 
 
 def _linear(model: Json, base: Floats, count: int) -> Linear:
-    """A gap adds nothing. The last row of the weights is the bias."""
+    """A gap adds nothing. The last row of the weights is the bias. XGBoost adds the first base to every class."""
     weights, zeros = _float32(model["weights"]).reshape(count + 1, len(base)), np.zeros(count)
     design = Design(np.arange(count), zeros + np.nan, zeros, zeros + 1, zeros)
-    return Linear(design, np.ascontiguousarray(weights[:-1].T), base + weights[-1])
+    return Linear(design, np.ascontiguousarray(weights[:-1].T), base[0] + weights[-1])
 
 
 def _kept_trees(model: Json, attributes: Json, outputs: int) -> tuple[int, list[str]]:
@@ -99,20 +102,23 @@ def _kept_trees(model: Json, attributes: Json, outputs: int) -> tuple[int, list[
     if not 0 < rounds < len(ends) - 1:
         return total, []
     return int(ends[rounds]), [
-        f"Early stopping chose the first {rounds:,} of {len(ends) - 1:,} rounds, so only those predict, as in XGBoost's "
+        f"Early stopping chose the first {rounds:,} of {len(ends) - 1:,} rounds, and only those predict, as in the "
         "scikit-learn interface. To use all, save the model after `booster.set_attr(best_iteration=None)`."
     ]
 
 
 def _categories(model: Json, types: list[str]) -> tuple[dict[int, list[str]], dict[int, Integers]]:
-    """The stored labels, and the code behind each level, by feature. Without labels, the codes that splits name."""
+    """The stored labels, and the code behind each level, by feature. A file without labels names only some codes."""
     stored = enumerate(model.get("cats", {}).get("enc", []))
     labels = {index: found for index, entry in stored if (found := _labels(entry))}
     used: dict[int, set[int]] = {index: set() for index, kind in enumerate(types) if kind == "c"}
     for tree in model["trees"]:
         for node, codes in _right_codes(tree):
             used.setdefault(int(tree["split_indices"][node]), set()).update(codes.tolist())
-    codes_of = {index: np.arange(max(codes, default=0) + 1) for index, codes in used.items()}
+    codes_of = {
+        index: np.union1d(np.arange(min(max(codes, default=0), LOW_CODES) + 1), [0, *codes])
+        for index, codes in used.items()
+    }
     return labels, codes_of | {index: np.arange(len(found)) for index, found in labels.items()}
 
 
