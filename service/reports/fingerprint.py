@@ -91,8 +91,8 @@ def _shape(result: FingerprintResult) -> str | None:
     text = f"Summed over {count(len(result.effects), 'feature')}, {percent(linear / total, 0)} of the effect is linear."
     if result.pairs and (pair := result.pairs[0]).effect:
         text += (
-            f" The strongest pair is {listed(pair.features)}, at {number(pair.effect, 3)}"
-            f" beside the strongest feature's {number(max(map(size, result.effects)), 3)}."
+            f" The strongest pair, {listed(pair.features)}, has"
+            f" {number(100 * pair.effect / max(map(size, result.effects)), 2)}% of the strongest feature's effect."
         )
     return text
 

@@ -39,6 +39,7 @@ PART_COLOURS = {"linear": BLUE, "pairwise": GREEN, "nonlinear": ORANGE, "higher_
 _MOST_DATES = 1000
 _MOST_PAIRED = 14
 _CURVE_HEIGHT = 130
+_FEATURE_AXIS = amount("x", axis={"tickCount": 4}, nice=False)
 RETURN_AXIS = amount("value", "sum of returns", axis={"format": "~%", "labelExpr": "datum.label"})
 
 
@@ -102,8 +103,8 @@ def surface(pair: Surface) -> Chart:
 
 
 def prediction_range(shown: Sequence[Curve]) -> list[float]:
-    """Curves share one axis, so that a weak feature looks weak."""
-    values = [value for one in shown for value in (*one.y, *one.line)]
+    """Curves share one axis, so that a weak feature looks weak. A line may run off it."""
+    values = [value for one in shown for value in one.y]
     return [min(values, default=0.0), max(values, default=0.0)]
 
 
@@ -111,9 +112,11 @@ def curve(effect: Effect, span: list[float]) -> Chart:
     if _is_category(effect.curve):
         return curves([(BLUE, effect.curve)], span)
     values = effect.curve
-    x, y = amount("x", axis={"tickCount": 4}, nice=False), amount("y", axis={"tickCount": 4}, domain=span, nice=True)
+    x, y = _FEATURE_AXIS, _prediction_axis(span)
     ends = {"x": values.x[:1] + values.x[-1:], "y": values.line[:1] + values.line[-1:]}
-    line = layer({"type": "line", "color": GREY, "strokeDash": DASHES, "strokeWidth": 1.5}, ends, x=x, y=y)
+    line = layer(
+        {"type": "line", "color": GREY, "strokeDash": DASHES, "strokeWidth": 1.5, "clip": True}, ends, x=x, y=y
+    )
     tick = {"type": "tick", "color": INK, "size": 6, "y": _CURVE_HEIGHT - 3}
     mark = {"type": "line", "color": BLUE, "point": len(values.x) <= 12 and {"color": BLUE}}
     dependence = layer(mark, {"x": values.x, "y": values.y}, x=x, y=y)
@@ -122,11 +125,11 @@ def curve(effect: Effect, span: list[float]) -> Chart:
 
 def curves(shown: Sequence[tuple[str, Curve]], span: list[float]) -> Chart:
     """One feature's curves, each with its colour. They are drawn as levels if any is a category's."""
-    y = amount("y", axis={"tickCount": 4}, domain=span, nice=True)
+    y = _prediction_axis(span)
     if not any(_is_category(one) for _, one in shown):
         records: list[Spec] = [{"colour": colour, "x": one.x, "y": one.y} for colour, one in shown]
-        x = amount("x", axis={"tickCount": 4}, nice=False)
-        return Chart(layered(layer({"type": "line"}, *records, x=x, y=y, color=COLOUR), height=_CURVE_HEIGHT))
+        lines = layer({"type": "line"}, *records, x=_FEATURE_AXIS, y=y, color=COLOUR)
+        return Chart(layered(lines, height=_CURVE_HEIGHT))
     levels = list(dict.fromkeys(label for _, one in shown for label in _labels(one.x)))
     places = {level: place for place, level in enumerate(levels)}
     records = [
@@ -167,6 +170,10 @@ def running_sum(attribution: AttributionResult, part: str, name: str, colour: st
     sums = list(accumulate(getattr(dated, part) for dated in attribution.series))
     kept = spread(len(sums), _MOST_DATES)
     return Series(name, colour, [attribution.series[i].time for i in kept], [sums[i] for i in kept])
+
+
+def _prediction_axis(span: list[float]) -> Spec:
+    return amount("y", axis={"tickCount": 4}, domain=span, padding=10, nice=False)
 
 
 def _shade(column: str, **scale: object) -> Spec:

@@ -35,7 +35,7 @@ def finding(result: LeakageResult) -> Finding:
         return Finding("bad", f"{len(proved)} of the {ran} that ran proved a fault{_about(proved)}.", more + points)
     if suspected:
         headline = f"No leak was proved, but {len(suspected)} of the {ran} that ran raised a suspicion"
-        points.insert(0, "A real predictor can look like this too. Find out when each value was first published.")
+        points.insert(0, "A suspicion may have an honest cause. Find out how and when those values were made.")
         return Finding("doubtful", f"{headline}{_about(suspected)}.", points)
     return Finding("neutral", f"The {ran} that ran found nothing, which does not prove that nothing leaks.", points)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.reports.browser import Visit, chromium, drawn_charts, unfold
+from tests.reports.browser import chromium, drawn_charts, unfold
 
 NAMES = ["</script><i id=x>", "__proto__", "a.b[0]'\"\\", "{{7*7}}<!--&amp;", "constructor"]
 TARGET = "<b id=x>y</b>"
@@ -64,8 +64,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    with browser.new_page() as page:
-        yield Visit(page)
+    return browser.afresh()
 
 
 def open_offline(visit, response, folder):
@@ -134,10 +133,12 @@ def test_a_features_report_has_no_script(client, jobs, visit, tmp_path):
     assert visit.page.locator("script").count() == 0
 
 
-def test_a_report_draws_in_a_notebooks_sandboxed_frame(client, jobs, visit):
+def test_a_report_draws_in_a_notebooks_sandboxed_frame_that_starts_hidden(client, jobs, visit):
     page = html.escape(get_report(client, jobs["ridge"]).text)
-    visit.page.set_content(f'<iframe sandbox="allow-scripts" srcdoc="{page}" width="500" height="700"></iframe>')
+    visit.page.set_content(f'<iframe sandbox="allow-scripts" srcdoc="{page}" width="500" hidden></iframe>')
     frame = visit.page.frame_locator("iframe")
+    expect(frame.locator("body > script")).to_be_attached(timeout=60_000)
+    visit.page.locator("iframe").evaluate("frame => frame.hidden = false")
     assert len(drawn_charts(frame)) == 4
     assert frame.locator("html").evaluate("page => page.scrollWidth <= page.clientWidth")
     assert visit.complaints == visit.requests == []

@@ -20,13 +20,14 @@ _UNFOLDED = ".chart:not(details:not([open]) .chart)"
 
 @contextmanager
 def chromium():
+    """One tab for a module's tests, because each new one costs a process."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
         pytest.skip("there is no Chromium on PATH")
     with sync_playwright() as playwright:
-        # West of UTC, a date that was read as an instant shows as the day before.
         browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
-        yield browser.new_context(timezone_id="America/Los_Angeles", viewport={"width": 1100, "height": 800})
+        # West of UTC, a date that was read as an instant shows as the day before.
+        yield Visit(browser.new_page(timezone_id="America/Los_Angeles", viewport={"width": 1100, "height": 800}))
         browser.close()
 
 
@@ -40,6 +41,12 @@ class Visit:
         self.page.on("console", self._note)
         self.page.on("pageerror", lambda error: self.complaints.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
+
+    def afresh(self):
+        self.page.goto("about:blank")
+        self.complaints.clear()
+        self.requests.clear()
+        return self
 
     def _note(self, message):
         if message.type in ("warning", "error"):

@@ -9,9 +9,10 @@ import pandas as pd
 import pytest
 
 from schemas.leakage import Evidence, Plot, Sample, Study, Trace
+from schemas.problems import Conflict
 from service.reports import fingerprint_charts, selection_charts, vega
 from service.reports.kinds import report
-from tests.reports.browser import Visit, chromium, drawn_charts, unfold
+from tests.reports.browser import chromium, drawn_charts, unfold
 
 
 @pytest.fixture(scope="module")
@@ -22,15 +23,14 @@ def browser():
 
 @pytest.fixture
 def show(browser):
-    with browser.new_page() as page:
-        visit = Visit(page)
+    visit = browser.afresh()
 
-        def show(kind, result):
-            page.set_content(report("0" * 32, kind, result.model_dump_json().encode()).html)
-            return page
+    def show(kind, result):
+        visit.page.set_content(report("0" * 32, kind, result.model_dump_json().encode()).html)
+        return visit.page
 
-        yield show
-        assert visit.complaints == visit.requests == []
+    yield show
+    assert visit.complaints == visit.requests == []
 
 
 def test_600_features_leave_a_short_page_that_unfolds(show, analyse):
@@ -128,6 +128,11 @@ def test_the_bundle_is_kept_where_the_cache_can_be_written(tmp_path, monkeypatch
     monkeypatch.setattr(subprocess, "run", lambda *_, **__: calls.append(1) or SimpleNamespace(stdout=b"script"))
     assert [vega._cached_script.__wrapped__() for _ in range(2)] == ["script", "script"]
     assert len(calls) == bundlings
+
+
+def test_a_result_from_another_release_is_refused_with_a_way_out(selected):
+    with pytest.raises(Conflict, match="run the job again"):
+        report("0" * 32, "selection", selected.model_dump_json(exclude={"folds"}).encode())
 
 
 def test_reports_load_no_heavy_library():

@@ -19,16 +19,15 @@
   function wrapped(name, room) {
     const letters = [...name];
     if (letters.length <= room) return name;
-    const lastBreak = letters.slice(0, room).findLastIndex((letter) => " _".includes(letter)) + 1;
-    const cut = lastBreak > 0 && letters.length - lastBreak <= room ? lastBreak : room;
+    const breaks = [" ", "_"].map((mark) => letters.lastIndexOf(mark, room - 1) + 1);
+    const cut = breaks.find((place) => letters.length - place <= room) ?? room;
     const rest = letters.length - cut > room ? ["…", ...letters.slice(1 - room)] : letters.slice(cut);
     return [letters.slice(0, cut).join(""), rest.join("")];
   }
 
   async function draw(chart) {
     chart.dataset.state = "drawing";
-    // A frame in a hidden notebook tab has no width yet. The drawing scales to whatever it gets later.
-    const width = chart.clientWidth || 640;
+    const width = chart.clientWidth;
     const spec = { ...JSON.parse(chart.firstElementChild.textContent), width };
     spec.autosize = { type: "fit-x", contains: "padding" };
     for (const labels of spec.params.filter(({ name }) => name === "rows")) {
@@ -45,15 +44,16 @@
     }
   }
 
-  // Folded charts wait until they are opened, and the page gets a turn after each chart.
+  // A chart waits while it is folded or has no width, as in a notebook's hidden tab. The page gets a turn after each.
   async function drawUnfolded() {
     for (const chart of document.querySelectorAll(".chart")) {
-      if (chart.dataset.state || chart.closest("details:not([open])")) continue;
+      if (chart.dataset.state || chart.closest("details:not([open])") || !chart.clientWidth) continue;
       await draw(chart);
       await new Promise((resume) => setTimeout(resume));
     }
   }
 
   document.addEventListener("toggle", drawUnfolded, true);
+  addEventListener("resize", drawUnfolded);
   drawUnfolded();
 }
