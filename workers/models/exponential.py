@@ -11,7 +11,11 @@ def exp(argument: float) -> float:
     power = min(max(argument, -700.0), 700.0) * 1.4426950408889634
     whole = np.rint(power)
     x = (power - whole) * 0.6931471805599453
-    tail = 1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x * (1 / 362880 + x * (1 / 3628800 + x * (1 / 39916800)))))
-    series = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * tail)))))
+    # Taylor's series in Estrin's order, whose short chains of dependent products keep the processor busy.
+    square = x * x
+    low = (1 + x) + square * (1 / 2 + x * (1 / 6))
+    middle = (1 / 24 + x * (1 / 120)) + square * (1 / 720 + x * (1 / 5040))
+    high = (1 / 40320 + x * (1 / 362880)) + square * (1 / 3628800 + x * (1 / 39916800))
+    series = low + square * square * (middle + square * square * high)
     # Adding 2^52 leaves the biased exponent in the low bits, from where it is shifted into place.
     return float(series * np.int64(np.float64(whole + (2.0**52 + 1023)).view(np.int64) << 52).view(np.float64))

@@ -1,22 +1,19 @@
 """Logistic, ridge and lasso fits on an encoded design: scikit-learn's objectives, solved to convergence."""
 
 import numpy as np
-from numba import float64, typeof
+from numba import float64
 
 from schemas.estimators import Lasso, Logistic, Ridge
 from schemas.problems import InvalidInput
 from workers.arrays import Floats
 from workers.kernels import kernel, writes
 from workers.models.linear_algebra import extend_cholesky, solve_lower, solve_upper
-from workers.models.linear_lasso import ActiveSet, active_set_for, solve_lasso
-from workers.models.linear_newton import CONVERGED, Newton, converge, newton_for, start_from_base_rate
+from workers.models.linear_lasso import active_set_for, solve_lasso
+from workers.models.linear_newton import CONVERGED, converge, newton_for
 
 Linear = Logistic | Ridge | Lasso
 
 DEFAULT_LASSO_SHARE = 0.01
-
-NEWTON = typeof(newton_for(np.zeros(1), np.zeros(1), columns=0))
-ACTIVE_SET = typeof(active_set_for(1))
 
 
 def fit_linear(estimator: Linear, design: Floats, target: Floats, weight: Floats) -> tuple[float, Floats]:
@@ -30,7 +27,7 @@ def fit_linear(estimator: Linear, design: Floats, target: Floats, weight: Floats
     gram, moment, coefficients = scaled @ scaled.T, scaled @ ((target - level) * root), np.zeros(len(design))
     penalty = penalty_of(estimator, target - level, weight)
     if isinstance(estimator, Lasso):
-        _lasso(gram, moment, penalty, coefficients, active_set_for(len(design)))
+        solve_lasso(gram, moment, len(design), penalty, coefficients, active_set_for(len(design)))
     else:
         _ridge(gram, moment, penalty, coefficients)
     return level - float(center @ coefficients), coefficients
@@ -54,26 +51,15 @@ def _fit_logistic(design: Floats, target: Floats, weight: Floats, *, penalty: fl
     fit.columns[1:size, : len(target)] = design
     # Rows yet to be predicted may lie further out than these.
     fit.reach[1:size] = 10 * np.abs(design).max(axis=1)
-    if np.isnan(_logistic(fit, size, penalty)):
+    if np.isnan(converge(fit, fit, 0, size, penalty, CONVERGED)):
         raise not_converged()
     return float(fit.coefficients[0]), fit.coefficients[1:size].copy()
 
 
-@kernel(NEWTON, typeof(0), float64, fast_math=True)
-def _logistic(fit: Newton, size: int, penalty: float) -> float:
-    start_from_base_rate(fit)
-    return converge(fit, size, penalty, CONVERGED)
-
-
-@kernel(writes("float64", 2), writes("float64"), float64, writes("float64"), fast_math=True)
+@kernel(writes("float64", 2), writes("float64"), float64, writes("float64"), fast_math=True, allocates=False)
 def _ridge(gram: Floats, moment: Floats, penalty: float, out: Floats) -> None:
     for j in range(len(out)):
         gram[j, j] += penalty
     extend_cholesky(gram, 0, len(out))
     solve_lower(gram, moment, 0, len(out))
     solve_upper(gram, moment, out, len(out))
-
-
-@kernel(writes("float64", 2), writes("float64"), float64, writes("float64"), ACTIVE_SET, fast_math=True)
-def _lasso(gram: Floats, moment: Floats, penalty: float, out: Floats, work: ActiveSet) -> None:
-    solve_lasso(gram, moment, len(out), penalty, out, work)

@@ -7,13 +7,13 @@ never sliced, because a slice costs a reference count, which is dearer than the 
 import math
 
 from workers.arrays import Floats
-from workers.kernels import step
+from workers.kernels import bare_step
 
 # A pivot this small beside its diagonal is round-off: the column depends on the earlier ones.
 PIVOT_FLOOR = 1e-15
 
 
-@step
+@bare_step
 def extend_cholesky(factor: Floats, first: int, size: int) -> None:
     """Factors rows `first` to `size` of a lower triangle in place. The diagonal holds reciprocals."""
     for row in range(first, size):
@@ -28,7 +28,7 @@ def extend_cholesky(factor: Floats, first: int, size: int) -> None:
         factor[row, row] = 1.0 / math.sqrt(max(pivot, PIVOT_FLOOR * diagonal, 1e-300))
 
 
-@step
+@bare_step
 def solve_lower(factor: Floats, vector: Floats, first: int, size: int) -> None:
     """Forward substitution in place; the entries before `first` are already solved."""
     for row in range(first, size):
@@ -38,7 +38,7 @@ def solve_lower(factor: Floats, vector: Floats, first: int, size: int) -> None:
         vector[row] = value * factor[row, row]
 
 
-@step
+@bare_step
 def solve_upper(factor: Floats, vector: Floats, solution: Floats, size: int) -> None:
     """Back substitution with the factor's transpose."""
     for row in range(size - 1, -1, -1):

@@ -10,9 +10,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import float64, int64, typeof
 
 from workers.arrays import Floats
-from workers.kernels import step
+from workers.kernels import bare_step, kernel
 from workers.models.exponential import exp
 from workers.models.linear_algebra import extend_cholesky, solve_lower, solve_upper
 
@@ -45,7 +46,7 @@ class Newton(NamedTuple):
 
 
 def newton_for(target: Floats, weight: Floats, *, columns: int) -> Newton:
-    size, rows = padded(columns + 1, 4), padded(len(target), ROW_PADDING)
+    size, rows = _padded(columns + 1, 4), _padded(len(target), ROW_PADDING)
     problem, design, reach = np.zeros((2, rows)), np.zeros((size, rows)), np.zeros(size)
     problem[0, : len(target)], problem[1, : len(target)] = target, weight
     design[0] = reach[0] = 1.0
@@ -65,11 +66,14 @@ def _with_work_arrays(design: Floats, target: Floats, weight: Floats, reach: Flo
     return Newton(design, target, weight, reach, coefficients, *work)
 
 
-def padded(count: int, multiple: int) -> int:
+def _padded(count: int, multiple: int) -> int:
     return -(-count // multiple) * multiple
 
 
-@step
+NEWTON = typeof(newton_for(np.zeros(1), np.zeros(1), columns=0))
+
+
+@bare_step
 def chances(margin: float) -> tuple[float, float]:
     """The probabilities of the event and of its absence, each to full relative precision."""
     odds = exp(-min(abs(margin), 200.0))
@@ -78,7 +82,7 @@ def chances(margin: float) -> tuple[float, float]:
     return (larger if margin >= 0 else smaller), (smaller if margin >= 0 else larger)
 
 
-@step
+@bare_step
 def combine(columns: Floats, coefficients: Floats, size: int, out: Floats) -> None:
     """`out = coefficients @ columns`, four columns at a time. The coefficients past `size` are 0."""
     a, b, c, d = coefficients[0], coefficients[1], coefficients[2], coefficients[3]
@@ -90,8 +94,8 @@ def combine(columns: Floats, coefficients: Floats, size: int, out: Floats) -> No
             out[i] += a * columns[j, i] + b * columns[j + 1, i] + c * columns[j + 2, i] + d * columns[j + 3, i]
 
 
-@step
-def start_from_base_rate(fit: Newton) -> None:
+@bare_step
+def _start_from_base_rate(fit: Newton) -> None:
     events = others = 0.0
     for i in range(len(fit.target)):
         events += fit.weight[i] * fit.target[i]
@@ -101,39 +105,21 @@ def start_from_base_rate(fit: Newton) -> None:
     fit.coefficients[0] = math.log(events / others)
 
 
-@step
-def converge(fit: Newton, size: int, penalty: float, tolerance: float) -> float:
-    """Iterates until every log-odds is within `tolerance`; returns the bound reached, or NaN on failure."""
-    previous = np.inf
-    for _ in range(MAX_ITERATIONS):
-        linearize(fit, size, penalty)
-        decrement, t = advance(fit, 0, size, penalty)
-        bound = 0.5 * (t / (1 - t)) ** 2
-        if t < 0.5 and bound <= tolerance:
-            return bound
-        # R is loose for many correlated columns, so also stop where only round-off is left.
-        if decrement < 1e-10 or previous <= decrement < 1e-6:
-            return 0.0
-        previous = decrement
-    return np.nan
-
-
-@step
-def linearize(fit: Newton, size: int, penalty: float) -> None:
-    """The gradient and Hessian at the current coefficients."""
+@bare_step
+def _linearize(fit: Newton, size: int, penalty: float) -> None:
+    """Residuals and curvatures at the current coefficients, and the first four rows of the gradient and Hessian."""
     combine(fit.columns, fit.coefficients, size, fit.margin)
     for i in range(len(fit.margin)):
         event, other = chances(fit.margin[i])
-        fit.residual[i] = fit.weight[i] * (fit.target[i] * other - (1 - fit.target[i]) * event)
+        fit.residual[i] = fit.weight[i] * (other if fit.target[i] > 0 else -event)
         fit.curvature[i] = fit.weight[i] * event * other
     _corner_products(fit)
     for row in range(1, min(size, 4)):
         _penalize(fit, row, penalty)
-    add_rows(fit, 4, size, penalty)
 
 
-@step
-def add_rows(fit: Newton, first: int, size: int, penalty: float) -> None:
+@bare_step
+def _add_rows(fit: Newton, first: int, size: int, penalty: float) -> None:
     """The gradient's entries and the Hessian's rows from `first` on, from the residuals and curvatures in place."""
     x = fit.columns
     for row in range(first, size):
@@ -148,9 +134,9 @@ def add_rows(fit: Newton, first: int, size: int, penalty: float) -> None:
         _penalize(fit, row, penalty)
 
 
-@step
-def advance(fit: Newton, first: int, size: int, penalty: float) -> tuple[float, float]:
-    """Takes one step; returns L and t. The rows before `first` are already factored and solved."""
+@bare_step
+def _advance(fit: Newton, first: int, size: int, penalty: float) -> tuple[float, float]:
+    """Takes one step, which it leaves in `direction`; returns L and t. The rows before `first` are already factored and solved."""
     extend_cholesky(fit.factor, first, size)
     solve_lower(fit.factor, fit.gradient, first, size)
     for j in range(size, size + (-size & 3)):
@@ -162,17 +148,18 @@ def advance(fit: Newton, first: int, size: int, penalty: float) -> tuple[float, 
     t = math.sqrt(squared * _squared_row_norm_bound(fit, size))
     length = 1.0 if t <= SAFE_MOVE else _step_length(fit, size, penalty, squared)
     for j in range(size):
-        fit.coefficients[j] += length * fit.direction[j]
+        fit.direction[j] *= length
+        fit.coefficients[j] += fit.direction[j]
     return math.sqrt(squared), t
 
 
-@step
+@bare_step
 def _penalize(fit: Newton, row: int, penalty: float) -> None:
     fit.factor[row, row] += penalty
     fit.gradient[row] -= penalty * fit.coefficients[row]
 
 
-@step
+@bare_step
 def _corner_products(fit: Newton) -> None:
     """All products of the first four columns in one pass, which is the whole problem for up to three features."""
     g0 = g1 = g2 = g3 = h00 = h10 = h11 = h20 = h21 = h22 = h30 = h31 = h32 = h33 = 0.0
@@ -189,7 +176,7 @@ def _corner_products(fit: Newton) -> None:
     h[3, 0], h[3, 1], h[3, 2], h[3, 3] = h30, h31, h32, h33
 
 
-@step
+@bare_step
 def _squared_row_norm_bound(fit: Newton, size: int) -> float:
     """R^2: forward substitution of the columns' reaches, with every sign at its worst."""
     total = 0.0
@@ -202,7 +189,7 @@ def _squared_row_norm_bound(fit: Newton, size: int) -> float:
     return total
 
 
-@step
+@bare_step
 def _step_length(fit: Newton, size: int, penalty: float, squared_decrement: float) -> float:
     """Halves until the step is safe or, by convexity, the slopes at its middle and end prove a descent."""
     combine(fit.columns, fit.direction, size, fit.change)
@@ -214,7 +201,7 @@ def _step_length(fit: Newton, size: int, penalty: float, squared_decrement: floa
     return length
 
 
-@step
+@bare_step
 def _moves_far(fit: Newton, length: float) -> bool:
     count = 0
     for i in range(len(fit.change)):
@@ -222,7 +209,7 @@ def _moves_far(fit: Newton, length: float) -> bool:
     return count > 0
 
 
-@step
+@bare_step
 def _slopes(fit: Newton, size: int, penalty: float, length: float) -> float:
     total = 0.0
     for half in range(1, 3):
@@ -233,3 +220,41 @@ def _slopes(fit: Newton, size: int, penalty: float, length: float) -> float:
         for j in range(1, size):
             total += penalty * (fit.coefficients[j] + distance * fit.direction[j]) * fit.direction[j]
     return total
+
+
+@bare_step
+def _at_parent(parent: Newton, fit: Newton, first: int, size: int) -> Newton:
+    """`fit` at the point where `parent` was last linearised, whose probabilities and factor it can reuse."""
+    for j in range(size):
+        fit.coefficients[j] = parent.coefficients[j] - parent.direction[j] if j < first else 0.0
+    return Newton(
+        fit.columns, fit.target, fit.weight, fit.reach, fit.coefficients,
+        parent.margin, parent.residual, parent.curvature, fit.change,
+        parent.factor, parent.gradient, fit.direction, fit.scratch,
+    )  # fmt: skip
+
+
+@kernel(NEWTON, NEWTON, int64, int64, float64, float64, fast_math=True, allocates=False)
+def converge(fit: Newton, parent: Newton, first: int, size: int, penalty: float, tolerance: float) -> float:
+    """Iterates until every log-odds is within `tolerance`; returns the bound reached, or NaN on failure.
+
+    Unless `first` is 0, `parent` is a twin that has been fitted on the first `first` columns, and gives the start.
+    """
+    point, previous = fit, np.inf
+    if first:
+        point = _at_parent(parent, fit, first, size)
+    else:
+        _start_from_base_rate(fit)
+    for _ in range(MAX_ITERATIONS):
+        if not first:
+            _linearize(point, size, penalty)
+        _add_rows(point, first or 4, size, penalty)
+        decrement, t = _advance(point, first, size, penalty)
+        bound = 0.5 * (t / (1 - t)) ** 2
+        if t < 0.5 and bound <= tolerance:
+            return bound
+        # R is loose for many correlated columns, so also stop where only round-off is left.
+        if decrement < 1e-10 or previous <= decrement < 1e-6:
+            return 0.0
+        point, first, previous = fit, 0, decrement
+    return np.nan

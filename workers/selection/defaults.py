@@ -31,7 +31,8 @@ def resolve_data(data: Data, dataset: Dataset, storage: Storage) -> tuple[Data, 
         return resolved, notes
     if data.features is not None or len(crowded) == len(features):
         raise InvalidInput(
-            f"A text feature may have {MAX_LEVELS} labels, but {listed(crowded)} has more. Merge labels or leave it out.",
+            f"A text feature may have {MAX_LEVELS} labels, but {listed(crowded)} has more. "
+            "Merge labels or leave it out.",
             pointer="/data/features",
         )
     notes.append(f"Text columns with more than {MAX_LEVELS} labels are not used as features: {listed(crowded)}.")

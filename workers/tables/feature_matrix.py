@@ -9,6 +9,9 @@ import pandas as pd
 from schemas.problems import InvalidInput
 from workers.arrays import Floats, Positions
 
+# A variance of squared errors is a fourth power, and must stay within a float.
+LARGEST = 1e60
+
 
 @dataclass(frozen=True)
 class Features:
@@ -46,10 +49,10 @@ def finite_numbers(column: pd.Series, *, pointer: str) -> Floats:
     if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind == "M":
         raise InvalidInput(f"`{column.name}` must hold numbers.", pointer=pointer)
     numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
-    if (infinite := np.flatnonzero(np.isinf(numbers))).size:
+    if (infinite := np.flatnonzero(np.abs(numbers) > LARGEST)).size:
         raise InvalidInput(
-            f"`{column.name}` is infinite in {infinite.size:,} rows, first in row {infinite[0] + 1:,}. "
-            "Replace those cells with a number or leave them empty.",
+            f"`{column.name}` is infinite or beyond {LARGEST:g} in {infinite.size:,} rows, first in row {infinite[0] + 1:,}. "
+            "Replace those cells or leave them empty.",
             pointer=pointer,
         )
     return numbers

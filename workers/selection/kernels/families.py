@@ -6,10 +6,10 @@ Unit u owns the design's columns from `edges[u]` to `edges[u + 1]`.
 from numba import int64
 
 from workers.arrays import Integers
-from workers.kernels import kernel, step, writes
+from workers.kernels import bare_step, kernel, writes
 
 
-@step
+@bare_step
 def shared_prefix(parents: Integers, family: int) -> int:
     """How many leading units a family's parent has in common with the one before; -1 for the first."""
     if family == 0:

@@ -10,10 +10,9 @@ import numpy as np
 from numba import boolean, float64, typeof
 
 from workers.arrays import Floats, Integers
-from workers.kernels import kernel, reads, step, writes
-from workers.models.linear import ACTIVE_SET
+from workers.kernels import bare_step, kernel, reads, writes
 from workers.models.linear_algebra import extend_cholesky, solve_lower, solve_upper
-from workers.models.linear_lasso import ActiveSet, solve_lasso
+from workers.models.linear_lasso import ACTIVE_SET, ActiveSet, solve_lasso
 from workers.selection.kernels.families import shared_prefix
 from workers.selection.kernels.losses import JUDGE, SQUARED, Judge, loss_of
 
@@ -49,7 +48,7 @@ def scratch_for(size: int, *, rows: int) -> Scratch:
 PRODUCTS = typeof(Products(np.zeros(1, np.int64), np.zeros((1, 1)), np.zeros((1, 1)), np.zeros(1), 0.0))
 
 
-@step
+@bare_step
 def _gather(products: Products, members: Integers, row: int, out: Floats) -> None:
     column = members[row]
     for earlier in range(row + 1):
@@ -57,7 +56,7 @@ def _gather(products: Products, members: Integers, row: int, out: Floats) -> Non
         out[row, earlier] = products.rows[slot, column] if slot >= 0 else products.band[row - earlier, column]
 
 
-@step
+@bare_step
 def _append(
     train: Products, validation: Products, start: int, stop: int, size: int, ridge: float, scratch: Scratch
 ) -> int:
@@ -74,7 +73,7 @@ def _append(
     return size
 
 
-@step
+@bare_step
 def _squared_error(validation: Products, size: int, scratch: Scratch) -> float:
     total, b = validation.total, scratch.coefficients
     for row in range(size):
@@ -85,7 +84,7 @@ def _squared_error(validation: Products, size: int, scratch: Scratch) -> float:
     return total
 
 
-@step
+@bare_step
 def _predict(design: Floats, size: int, scratch: Scratch) -> None:
     for i in range(design.shape[1]):
         scratch.predictions[i] = 0.0
@@ -98,7 +97,7 @@ def _predict(design: Floats, size: int, scratch: Scratch) -> None:
 @kernel(
     PRODUCTS, PRODUCTS, reads("float64", 2), reads("int64"), reads("int64", 2), reads("int64", 2),
     float64, boolean, typeof(scratch_for(1, rows=1)), ACTIVE_SET, JUDGE, writes("float64"),
-    fast_math=True,
+    fast_math=True, allocates=False,
 )  # fmt: skip
 def score_least_squares(
     train: Products,

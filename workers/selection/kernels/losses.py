@@ -7,7 +7,7 @@ import numpy as np
 from numba import typeof
 
 from workers.arrays import Floats, Integers
-from workers.kernels import kernel, step, writes
+from workers.kernels import bare_step, kernel, writes
 
 SQUARED, ABSOLUTE, LOG, AUC, RANK_IC = range(5)
 
@@ -37,26 +37,7 @@ def judge_for(code: int, reference: Floats, weight: Floats, edges: Integers) -> 
 JUDGE = typeof(judge_for(0, np.zeros(1), np.zeros(1), np.zeros(1, np.int64)))
 
 
-@step
-def loss_of(predictions: Floats, judge: Judge) -> float:
-    total, target, weight = 0.0, judge.reference, judge.weight
-    if judge.code == SQUARED:
-        for i in range(len(target)):
-            total += weight[i] * (predictions[i] - target[i]) ** 2
-    elif judge.code == ABSOLUTE:
-        for i in range(len(target)):
-            total += weight[i] * abs(predictions[i] - target[i])
-    elif judge.code == LOG:
-        for i in range(len(target)):
-            chance = predictions[i] if target[i] > 0 else 1 - predictions[i]
-            total -= weight[i] * math.log(min(max(chance, SMALLEST_PROBABILITY), 1 - SMALLEST_PROBABILITY))
-    else:
-        for group in range(len(judge.edges) - 1):
-            total -= _rank_agreement(predictions, judge, judge.edges[group], judge.edges[group + 1])
-    return total
-
-
-@step
+@bare_step
 def _rank_agreement(predictions: Floats, judge: Judge, start: int, stop: int) -> float:
     _center_ranks(predictions, judge, start, stop)
     agreement = spread = 0.0
@@ -68,7 +49,7 @@ def _rank_agreement(predictions: Floats, judge: Judge, start: int, stop: int) ->
     return agreement / math.sqrt(spread) if spread > 0 else 0.0
 
 
-@step
+@bare_step
 def _center_ranks(values: Floats, judge: Judge, start: int, stop: int) -> None:
     """Each row's rank: half the weight below it less half the weight above it. All are 0 if all are tied."""
     _sort(values, judge, start, stop)
@@ -86,7 +67,7 @@ def _center_ranks(values: Floats, judge: Judge, start: int, stop: int) -> None:
             below = through
 
 
-@step
+@bare_step
 def _sort(values: Floats, judge: Judge, start: int, stop: int) -> None:
     """Deals the rows into as many buckets by value, then sorts each: linear time unless outliers crowd a bucket."""
     count, ends, low, high = stop - start, judge.buckets, np.inf, -np.inf
@@ -114,7 +95,7 @@ def _sort(values: Floats, judge: Judge, start: int, stop: int) -> None:
     _insertion_sort(values, judge.order, start, stop, 1)
 
 
-@step
+@bare_step
 def _shell_sort(values: Floats, order: Integers, start: int, stop: int) -> None:
     """All passes but the last, which is one insertion sort over every bucket."""
     gap = stop - start
@@ -123,7 +104,7 @@ def _shell_sort(values: Floats, order: Integers, start: int, stop: int) -> None:
         _insertion_sort(values, order, start, stop, gap)
 
 
-@step
+@bare_step
 def _insertion_sort(values: Floats, order: Integers, start: int, stop: int, gap: int) -> None:
     for position in range(start + gap, stop):
         row, hole = order[position], position
@@ -133,7 +114,26 @@ def _insertion_sort(values: Floats, order: Integers, start: int, stop: int, gap:
         order[hole] = row
 
 
-@kernel(writes("float64", 2), JUDGE, writes("float64"), fast_math=True)
+@kernel(writes("float64"), JUDGE, fast_math=True, allocates=False)
+def loss_of(predictions: Floats, judge: Judge) -> float:
+    total, target, weight = 0.0, judge.reference, judge.weight
+    if judge.code == SQUARED:
+        for i in range(len(target)):
+            total += weight[i] * (predictions[i] - target[i]) ** 2
+    elif judge.code == ABSOLUTE:
+        for i in range(len(target)):
+            total += weight[i] * abs(predictions[i] - target[i])
+    elif judge.code == LOG:
+        for i in range(len(target)):
+            chance = predictions[i] if target[i] > 0 else 1 - predictions[i]
+            total -= weight[i] * math.log(min(max(chance, SMALLEST_PROBABILITY), 1 - SMALLEST_PROBABILITY))
+    else:
+        for group in range(len(judge.edges) - 1):
+            total -= _rank_agreement(predictions, judge, judge.edges[group], judge.edges[group + 1])
+    return total
+
+
+@kernel(writes("float64", 2), JUDGE, writes("float64"), fast_math=True, allocates=False)
 def losses(predictions: Floats, judge: Judge, out: Floats) -> None:
     """The loss of each row of `predictions`. A rank metric leaves the last one's centred ranks in `judge.ranks`."""
     for index in range(len(predictions)):

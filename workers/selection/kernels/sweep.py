@@ -10,7 +10,7 @@ import numpy as np
 from numba import float64
 
 from workers.arrays import Floats, Integers
-from workers.kernels import kernel, reads, step, writes
+from workers.kernels import bare_step, kernel, reads, writes
 from workers.selection.kernels.families import shared_prefix
 from workers.selection.kernels.least_squares import PRODUCTS, Products
 
@@ -19,7 +19,7 @@ PIVOT, MOMENT, SQUARE, AGREEMENT, TRAIN_CROSS, MULTIPLIER, VALIDATION_CROSS = ra
 STATE_ROWS = 7
 
 
-@step
+@bare_step
 def _cross_products(train: Products, validation: Products, state: Floats, depth: int, column: int, low: int) -> None:
     """The products of `column`'s residual with every other's from `low` on."""
     slot, columns = np.uint64(train.slot[column]), range(np.uint64(low), np.uint64(state.shape[2]))
@@ -36,7 +36,7 @@ def _cross_products(train: Products, validation: Products, state: Floats, depth:
             state[depth, VALIDATION_CROSS, j] -= both
 
 
-@step
+@bare_step
 def _eliminate(state: Floats, depth: int, column: int, low: int, penalty: float) -> float:
     """Fills the next depth from `low` on; returns the change in the validation error."""
     inverse = 1 / max(state[depth, PIVOT, column], penalty)
@@ -64,7 +64,7 @@ def _eliminate(state: Floats, depth: int, column: int, low: int, penalty: float)
 @kernel(
     PRODUCTS, PRODUCTS, reads("int64", 2), reads("int64", 2), float64,
     writes("float64", 3), writes("float64"), writes("int64"), writes("float64"),
-    fast_math=True,
+    fast_math=True, allocates=False,
 )  # fmt: skip
 def score_ridge_columns(
     train: Products,
