@@ -2,7 +2,6 @@ import lightgbm
 import numpy as np
 import pytest
 from pydantic import TypeAdapter
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
@@ -12,7 +11,7 @@ from tests.models.originals import as_stored, outcome, table
 from workers.context import Context
 from workers.models.encoding import Encoding
 from workers.models.fitting import fit_model
-from workers.models.learners import fit_predict
+from workers.models.learners import learn
 from workers.models.model import response
 from workers.models.predict import predict
 from workers.models.store import load_model, save_model
@@ -53,7 +52,6 @@ def library(name, binary):
         "logistic": lambda: LogisticRegression(solver="newton-cholesky", tol=1e-12),
         "ridge": Ridge,
         "lasso": lambda: Lasso(0.01, tol=1e-12),
-        "random_forest": lambda: (RandomForestClassifier if binary else RandomForestRegressor)(**options),
         "gradient_boosting": lambda: (lightgbm.LGBMClassifier if binary else lightgbm.LGBMRegressor)(**boosting),
         "mlp": lambda: (MLPClassifier if binary else MLPRegressor)(**options),
     }[name]()
@@ -61,24 +59,27 @@ def library(name, binary):
 
 @pytest.mark.parametrize(
     ("name", "binary"),
-    [("logistic", True), ("ridge", False), ("lasso", False), *((name, b) for name in LEARNERS for b in (False, True))],
+    [
+        ("logistic", True),
+        ("ridge", False),
+        ("lasso", False),
+        *((name, b) for name in LEARNERS[1:] for b in (False, True)),
+    ],
 )
 def test_a_fit_on_raw_features_is_the_librarys_on_the_design_and_survives_storage(name, binary, storage):
     features, target, later = training("two" if binary else "number")
     if name == "lasso":
         # A category's indicators are collinear, so the lasso's optimum leaves an unseen level's prediction open.
         later = later.take(np.arange(290))
-    # scikit-learn's forest spends weights on its draws, and ours on its splits.
-    weight = ONES if name == "random_forest" else WEIGHT
+    weight = WEIGHT / WEIGHT.mean()
     encoding = Encoding.learn(features, weight)
     mean = np.average(target, weights=weight) if name in LEARNERS and not binary else 0
     spread = np.sqrt(np.average((target - mean) ** 2, weights=weight)) if mean else 1
-    weights = {} if weight is ONES else {"sample_weight": weight / weight.mean()}
-    original = library(name, binary).fit(encoding.apply(features).T, (target - mean) / spread, **weights)
+    original = library(name, binary).fit(encoding.apply(features).T, (target - mean) / spread, sample_weight=weight)
     design = encoding.apply(later).T
     expected = original.predict_proba(design)[:, 1] if binary else original.predict(design) * spread + mean
 
-    model = fit_model(estimator(name), features, target, weight, positive="up" if binary else None, seed=3)
+    model = fit_model(estimator(name), features, target, WEIGHT, positive="up" if binary else None, seed=3)
     info = save_model(model, storage)
     assert predict(load_model(storage, info.id), later) == pytest.approx(expected, abs=1e-8)
     assert save_model(model, storage).id == info.id
@@ -90,7 +91,7 @@ def test_the_search_and_any_number_of_threads_fit_the_same_model(name, storage):
     features, target, later = training()
     encoding = Encoding.learn(features, WEIGHT)
     designs = encoding.apply(features), encoding.apply(later)
-    searched = fit_predict(estimator(name), designs[0], target, WEIGHT, designs[1], binary=False, seed=0)
+    searched = learn(estimator(name), designs[0], target, WEIGHT, binary=False, seed=0).predict(designs[1])
     alone, together = (
         predict(fit_model(estimator(name), features, target, WEIGHT, context=context), later, context)
         for context in (None, Context(storage, threads=3))

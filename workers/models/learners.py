@@ -1,28 +1,27 @@
-"""Forests, boosting and networks, fitted by their libraries on a design of shape (columns, rows).
+"""Forests, boosting and networks, fitted on a design of shape (columns, rows).
 
 Each sees a numeric target standardised, because the libraries' tolerances and step sizes assume a scale near 1.
 """
 
 import warnings
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import lightgbm
 import numpy as np
-import sklearn
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.tree import DecisionTreeRegressor
 
 from schemas.estimators import GradientBoosting, Mlp, RandomForest
 from schemas.models import Link
 from workers.arrays import Floats
 from workers.context import Context
-from workers.models.assembly import Tree, assemble, float32_at_most
 from workers.models.dense import Activation
+from workers.models.forest import grow_forest
 from workers.models.formats.lightgbm_text import read_lightgbm
 from workers.models.links import apply_link
 from workers.models.trees import Trees
+from workers.models.walking import Walker
 
 # `max_iter` is a budget that the caller sets. A filter around each fit would not be thread-safe.
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.neural_network")
@@ -93,58 +92,19 @@ def learn(
             return Learned(Perceptron(estimator, training), mean, spread)
 
 
-def fit_predict(
-    estimator: Learner, design: Floats, target: Floats, weight: Floats, new_design: Floats, *, binary: bool, seed: int
-) -> Floats:
-    """Predictions for `new_design`: of a binary target, the event's probability."""
-    return learn(estimator, design, target, weight, binary=binary, seed=seed).predict(new_design)
-
-
 class Forest:
-    """scikit-learn's trees on its forest's bootstrap draws. On a 0/1 target, squared error splits as Gini does."""
-
     link: Link = "identity"
 
     def __init__(self, estimator: RandomForest, training: Training) -> None:
-        rows, count = np.asfortranarray(training.rows, dtype=np.float32), len(training.target)
-        options = estimator.model_dump(include={"max_depth", "min_samples_leaf", "max_features"})
-
-        def grow(seeds: list[int]) -> list[Any]:
-            # Reseeding a generator takes a tenth of the time of making one.
-            trees, random = [], np.random.RandomState(0)
-            with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
-                for seed in seeds:
-                    random.seed(seed)
-                    weight = np.bincount(random.randint(0, count, count), minlength=count) * training.weight
-                    random.seed(seed)
-                    tree = DecisionTreeRegressor(**options, random_state=random)
-                    trees.append(tree.fit(rows, training.target, weight, check_input=False).tree_)
-            return trees
-
-        seeds = np.random.RandomState(training.seed).randint(2**31 - 1, size=estimator.n_estimators).tolist()
-        groups = training.context.map(grow, [[seed] for seed in seeds]) if training.context else [grow(seeds)]
-        self._trees = [tree for group in groups for tree in group]
+        design, target, weight = training.rows.T, training.target, training.weight
+        self._trees = grow_forest(estimator, design, target, weight, seed=training.seed, context=training.context)
+        self._walker = Walker(self._trees)
 
     def margin(self, rows: Floats) -> Floats:
-        rounded = np.ascontiguousarray(rows, dtype=np.float32)
-        total = np.zeros(len(rows))
-        for tree in self._trees:
-            total += tree.predict(rounded)[:, 0]
-        return total / len(self._trees)
+        return self._walker.margins(rows.T).ravel()
 
     def body(self) -> Trees:
-        trees = [
-            Tree(
-                feature=tree.feature,
-                threshold=float32_at_most(tree.threshold),
-                left=tree.children_left,
-                right=tree.children_right,
-                gap_left=tree.missing_go_to_left,
-                value=tree.value[:, 0, 0] / len(self._trees),
-            )
-            for tree in self._trees
-        ]
-        return assemble(trees, base=0.0, level_counts=[None] * self._trees[0].n_features)
+        return self._trees
 
 
 class Boosting:
