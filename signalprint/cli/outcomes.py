@@ -37,7 +37,7 @@ def explained_errors() -> Iterator[None]:
         raise
     except ServiceError as error:
         _exit(ERROR, error.lines(), error)
-    except (SignalprintError, LaunchError, OSError, ValueError) as error:
+    except (SignalprintError, LaunchError, OSError, TypeError, ValueError) as error:
         _exit(ERROR, str(error).split("\n"), error)
     finally:
         signal.signal(signal.SIGTERM, before)

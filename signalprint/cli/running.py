@@ -66,25 +66,24 @@ def _check_usage(request: dict[str, Any], running: Running, outputs: list[Path])
         raise typer.BadParameter("A temporary service ends with the command. Give --url too.", param_hint="--detach")
     if outputs and (running.detach or running.dry_run):
         raise typer.BadParameter(f"With --detach or --dry-run there is no result to save as {outputs[0]}.")
-    inputs = [Path(entry["dataset"]) for entry in _tables(request)]
+    inputs = [Path(table) for table in _tables(request)]
     for output in outputs:
         if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
             raise typer.BadParameter(f"{output} is an input, and would be overwritten. Choose another name.")
 
 
-def _tables(request: dict[str, Any]) -> list[dict[str, Any]]:
-    """The parts of a request that name a dataset."""
+def _tables(request: dict[str, Any]) -> list[str]:
+    """Each path or id that the request gives as a dataset."""
     lists = [entries for name in ("sources", "rebuilds") if isinstance(entries := request.get(name), list)]
     parts = [request.get("data"), *(entry for entries in lists for entry in entries)]
-    return [part for part in parts if isinstance(part, dict) and isinstance(part.get("dataset"), str)]
+    tables = [part.get("dataset") if isinstance(part, dict) else part for part in parts]
+    return [table for table in tables if isinstance(table, str)]
 
 
 def _tell_how_files_were_read(client: Client, request: dict[str, Any], ready: dict[str, Any]) -> None:
-    names = [table["dataset"] for table in _tables(request)]
-    for name, table in zip(names, _tables(ready), strict=False):
-        if not is_id(name):
-            for note in client.dataset(table["dataset"]).notes:
-                Terminal(stderr=True).line(f"{name}: {note}", style="dim")
+    for name, dataset in zip(_tables(request), _tables(ready), strict=True):
+        for note in [] if is_id(name) else client.dataset(dataset).notes:
+            Terminal(stderr=True).line(f"{Path(name).name}: {note}", style="dim")
 
 
 def _tell_ids(result: Result) -> None:

@@ -43,7 +43,7 @@ def _selection(out: Terminal, result: Json) -> None:
         out.paragraph(_holdout_sentence(holdout))
     if (luck := result["luck"]) and luck["p_value"] is not None:
         out.paragraph(f"Luck: p = {luck['p_value']:.2g}, from {luck['repeats']:,} searches on a shifted target.")
-    out.heading("Ranking")
+    out.heading("Ranking; a tied subset cannot be told from the winner")
     _table(out, result["ranking"], "features", "score", "tied", digits=SCORE_DIGITS)
     if result["importance"]:
         out.heading("Importance: how much worse the score is with a feature shuffled")
@@ -73,7 +73,7 @@ def _leakage(out: Terminal, result: Json) -> None:
         _finding(out, check)
     if checks["passed"]:
         out.heading("Passed")
-        out.paragraph(shown([check["check"] for check in checks["passed"]]), indent=2)
+        out.paragraph(shown([check["check"] for check in checks["passed"]]))
     if checks["not_checked"]:
         out.heading("Not checked")
         _table(out, checks["not_checked"], "check", "detail", most=None)
@@ -89,10 +89,10 @@ def _leakage(out: Terminal, result: Json) -> None:
 def _finding(out: Terminal, check: Json) -> None:
     out.heading(f"{check['status']}: {check['check']}", style=_STATUS_STYLES[check["status"]])
     for evidence in check["evidence"][:MOST_FINDINGS] or [check]:
-        out.paragraph(evidence["detail"], indent=2)
+        out.paragraph(evidence["detail"], is_item=True)
     out.rest(len(check["evidence"]), MOST_FINDINGS)
     if check["cure"]:
-        out.paragraph(f"Cure: {check['cure']}", indent=2)
+        out.paragraph(f"Cure: {check['cure']}")
 
 
 def _fingerprint(out: Terminal, result: Json) -> None:
@@ -115,7 +115,8 @@ def _attribution(out: Terminal, attribution: Json) -> None:
     if not unseen or unseen["dates"] < whole["dates"]:
         summaries["not all known to be out of sample"] = whole
     for label, summary in summaries.items():
-        yearly = f"{attribution['periods_per_year']:g} periods a year"
+        periods = attribution["periods_per_year"]
+        yearly = "per period" if periods == 1 else f"annualised from {periods:g} periods"
         out.heading(f"Returns after costs on {summary['dates']:,} dates, {label} ({yearly})")
         parts = [{"part": part, **summary[part]} for part in _RETURN_PARTS]
         _table(out, parts, "part", "mean", "volatility", "sharpe", "max_drawdown")
@@ -138,7 +139,7 @@ def _notes(out: Terminal, notes: list[str]) -> None:
     if notes:
         out.heading("Notes")
     for note in notes:
-        out.paragraph(note, indent=2)
+        out.paragraph(note, is_item=True)
 
 
 def _table(out: Terminal, rows: Sequence[Json], *names: str, **options: Any) -> None:

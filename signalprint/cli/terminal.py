@@ -1,12 +1,12 @@
 """Text for a terminal. Names from users' files reach it, so nothing here is read as markup or as an escape."""
 
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -26,7 +26,7 @@ def shown(value: Any, *, digits: int = 4) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return f"{value:.{digits}g}"
+        return f"{value:#.{digits}g}".removesuffix(".") if value else "0"
     if isinstance(value, list):
         return ", ".join(shown(item, digits=digits) for item in value)
     return str(value)
@@ -40,8 +40,13 @@ class Terminal:
         """Left for the terminal to wrap, so that a log keeps it on one line."""
         self._console.print(Text(inert(text), style), soft_wrap=True)
 
-    def paragraph(self, text: str, *, indent: int = 0, style: str = "") -> None:
-        self._console.print(Padding(Text(inert(text), style), (0, 0, 0, indent), expand=False))
+    def paragraph(self, text: str, *, is_item: bool = False) -> None:
+        first, later = ("  - ", "    ") if is_item else ("", "")
+        wrapper = textwrap.TextWrapper(
+            self._console.width, first, later, break_long_words=False, break_on_hyphens=False
+        )
+        for line in wrapper.wrap(inert(text)):
+            self.line(line)
 
     def heading(self, text: str, *, style: str = "bold") -> None:
         self.line()

@@ -22,8 +22,11 @@ def parquet_file(table: Any) -> io.BytesIO:
         arrow = pa.table({name: _arrow_column(column) for name, column in frame.items()})
     elif hasattr(table, "__arrow_c_stream__"):
         arrow = pa.table(table)
+        arrow = pa.table([_without_views(column) for column in arrow.columns], names=arrow.column_names)
     else:
-        raise TypeError(f"A table is a DataFrame or a file's path, not a {type(table).__name__}.")
+        raise TypeError(f"A table is a DataFrame or a file's path, not a value of type {type(table).__name__}.")
+    if nested := [field.name for field in arrow.schema if pa.types.is_nested(field.type)]:
+        raise ValueError(f"The column `{nested[0]}` holds lists or objects. Spread it over plain columns, or drop it.")
     sink = io.BytesIO()
     # Measurements hardly compress or repeat, and trying would take most of the upload's time.
     text = [field.name for field in arrow.schema if not pa.types.is_primitive(field.type)]
@@ -53,14 +56,15 @@ def feature_columns(frame: pd.DataFrame, features: list[str] | None) -> pd.DataF
     return flat[names]
 
 
-def frame_roles(frame: pd.DataFrame, given: dict[str, Any]) -> dict[str, Any]:
-    """`given`, with the roles that the index implies, and with `positive` spelt as its category is sent."""
-    roles = _index_roles(frame.index, has_entity=given.get("entity") is not None) | given
-    target = next((column for name, column in frame.items() if column_name(name) == roles.get("target")), None)
-    if target is not None and isinstance(target.dtype, pd.CategoricalDtype) and roles.get("positive") is not None:
-        labels = dict(zip(target.cat.categories, _labels(target.cat.categories), strict=True))
-        roles["positive"] = labels.get(roles["positive"], roles["positive"])
-    return roles
+def frame_data(table: Any, roles: dict[str, Any]) -> dict[str, Any]:
+    """A request's `data`, with the roles that the index implies."""
+    frame = pd.DataFrame(table)
+    for label, kind in frame.dtypes.items():
+        # As text, the labels 2 and 10 would sort the other way round, and the event is the later one.
+        is_binary = isinstance(kind, pd.CategoricalDtype) and len(kind.categories) == 2
+        if is_binary and column_name(label) == roles.get("target") and kind.categories.dtype.kind in "iuf":
+            frame = frame.astype({label: pd.array(kind.categories.to_numpy()).dtype})
+    return {"dataset": frame, **_index_roles(frame.index, has_entity=roles.get("entity") is not None), **roles}
 
 
 def _index_roles(index: pd.Index, *, has_entity: bool) -> dict[str, str]:
@@ -87,11 +91,19 @@ def _holds_dates(values: pd.Index) -> bool:
     return values.dtype.kind == "M" or values.inferred_type in ("date", "datetime", "period")
 
 
+def _without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """pyarrow cannot write categories whose labels are string views, which is how Polars offers them."""
+    if pa.types.is_dictionary(column.type) and pa.types.is_string_view(column.type.value_type):
+        labels = [chunk.dictionary.cast(pa.large_string()).take(chunk.indices) for chunk in column.chunks]
+        return pa.chunked_array(labels, pa.large_string())
+    return column
+
+
 def _arrow_column(column: pd.Series) -> pa.Array | pa.ChunkedArray:
     try:
         return pa.array(_plain(column), from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError) as error:
-        raise ValueError(f"The column `{column.name}` cannot be sent: {error}. Give it one plain type.") from None
+    except (pa.ArrowException, OverflowError, TypeError, ValueError) as error:
+        raise ValueError(f"The column `{column.name}` needs one plain type: {error}") from None
 
 
 def _plain(column: pd.Series) -> pd.Series:
@@ -100,6 +112,9 @@ def _plain(column: pd.Series) -> pd.Series:
         return _plain(pd.Series(labels))
     if isinstance(column.dtype, pd.PeriodDtype):
         return pd.Series(pd.PeriodIndex(column).start_time)
+    if column.dtype == object and pd.api.types.infer_dtype(column) in ("date", "datetime"):
+        # pyarrow takes the first cell's kind, and would drop the others' hours or invent their zones.
+        return pd.to_datetime(column)
     if isinstance(column.dtype, pd.SparseDtype):
         return _plain(pd.Series(column.to_numpy()))
     return column.astype("str") if isinstance(column.dtype, pd.IntervalDtype) else column

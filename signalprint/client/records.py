@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 Part = TypeVar("Part", bound="Record")
 
-WINDOW = ("start", "end")
+WINDOW = ("start", "end", "train_start", "train_end")
 
 
 class Record(dict[str, Any]):

@@ -1,7 +1,6 @@
 """From tables, files and fitted models to a request that holds their ids."""
 
 import re
-import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +24,7 @@ def nested(kind: str, data: Any, fields: Json) -> dict[str, Any]:
         return {"kind": kind, "sources": data if isinstance(data, list | tuple) else [data], **fields}
     in_data = {name: value for name, value in fields.items() if name in DataFields.__annotations__}
     others = {name: value for name, value in fields.items() if name not in in_data}
-    return {"kind": kind, "data": {"dataset": data, **_roles(data, in_data)}, **others}
+    return {"kind": kind, "data": _data(data, in_data), **others}
 
 
 def with_ids(client: "Client", request: Json) -> dict[str, Any]:
@@ -60,8 +59,8 @@ def _dataset_id(client: "Client", table: Any, read: Json) -> str:
     return table if is_id(table) else client.upload_dataset(table, **read)
 
 
-def _roles(data: Any, given: dict[str, Any]) -> dict[str, Any]:
-    """The roles in the names and labels that the uploaded table has."""
+def _data(data: Any, given: dict[str, Any]) -> dict[str, Any]:
+    """The table with its roles, in the names that its columns get."""
     roles = dict(given)
     for role in _COLUMN_ROLES:
         if roles.get(role) is not None:
@@ -70,10 +69,10 @@ def _roles(data: Any, given: dict[str, Any]) -> dict[str, Any]:
         names = [roles["features"]] if isinstance(roles["features"], str) else roles["features"]
         roles["features"] = [column_name(name) for name in names]
     if _is_frame(data):
-        from signalprint.client.frames import frame_roles
+        from signalprint.client.frames import frame_data
 
-        return frame_roles(data, roles)
-    return roles
+        return frame_data(data, roles)
+    return {"dataset": data, **roles}
 
 
 def model_reference(model: Any) -> Json:
@@ -107,5 +106,5 @@ def _sample(model: Any, data: Json) -> Any:
 
 
 def _is_frame(value: object) -> bool:
-    """Without importing pandas, which a caller with a DataFrame has done."""
-    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
+    """A DataFrame, Series or array, told without importing pandas."""
+    return hasattr(value, "ndim")

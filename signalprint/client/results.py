@@ -29,6 +29,11 @@ class Result(Record):
         super().__init__(fields)
         self.job = job
 
+    @property
+    def reading_notes(self) -> list[str]:
+        """What was skipped or converted when the job's tables were read."""
+        return [note for dataset in self.provenance["datasets"] for note in self.job.client.dataset(dataset).notes]
+
     def report(self) -> Report:
         return self.job.report()
 
@@ -47,6 +52,9 @@ class Result(Record):
 
 class Holdout(Record):
     start: Time
+    end: Time
+    train_start: Time
+    train_end: Time
     train_rows: int
     rows: int
     score: Number

@@ -69,6 +69,7 @@ def test_names_become_text():
         (pd.Categorical([DAYS[0], None]), [DAYS[0], None]),
         (pd.cut([1, 9], [0, 5]), ["(0, 5]", None]),
         (pd.PeriodIndex(["2020-02", None], freq="M").array, [pd.Timestamp("2020-02-01"), None]),
+        ([date(2020, 1, 1), pd.Timestamp("2020-01-02 05:00")], [DAYS[0], pd.Timestamp("2020-01-02 05:00")]),
         (pd.arrays.SparseArray([0, 3]), [0, 3]),
         (pd.array([2**60 + 1, None]), [2**60 + 1, None]),
         ([0.1, np.nan, np.inf], [0.1, None, np.inf]),
@@ -78,14 +79,16 @@ def test_cells_keep_their_meaning(values, cells):
     assert sent(pd.DataFrame({"x": values})) == {"x": cells}
 
 
-def test_a_column_of_mixed_types_is_named():
+@pytest.mark.parametrize("cells", [[1.5, "n/a"], [[1], [2]], [DAYS[0].tz_localize("UTC"), DAYS[1]], [1j, 2]])
+def test_a_column_without_one_plain_type_is_named(cells):
     with pytest.raises(ValueError, match="`price`"):
-        parquet_file(pd.DataFrame({"price": [1.5, "n/a"]}))
+        parquet_file(pd.DataFrame({"price": cells}))
 
 
 def test_an_arrow_table_is_taken_and_other_things_are_not():
-    assert sent(pa.table({"x": ["a"]})) == {"x": ["a"]}
-    with pytest.raises(TypeError, match="not a list"):
+    categories = pa.DictionaryArray.from_arrays(pa.array([0, None], pa.uint32()), pa.array(["a"], pa.string_view()))
+    assert sent(pa.table({"x": [1, 2], "kind": categories})) == {"x": [1, 2], "kind": ["a", None]}
+    with pytest.raises(TypeError, match="of type list"):
         parquet_file([1])
 
 
@@ -115,9 +118,15 @@ def test_an_index_of_dates_gives_the_time(index, given, roles):
 
 
 def test_roles_are_spelt_as_their_columns_are_sent():
-    frame = pd.DataFrame({0: pd.Categorical([-1, 1]), 1: [1.0, 2.0]})
-    data = nested("selection", frame, {"target": 0, "features": frame.columns[1:], "positive": -1})["data"]
-    assert (data["target"], data["features"], data["positive"]) == ("0", ["1"], "-1")
+    frame = pd.DataFrame(np.zeros((2, 2)))
+    data = nested("selection", frame, {"target": 0, "features": frame.columns[1:]})["data"]
+    assert (data["target"], data["features"]) == ("0", ["1"])
+
+
+def test_the_two_numbered_labels_of_a_target_stay_numbers():
+    labels = pd.Categorical([2, None, 10])
+    data = nested("selection", pd.DataFrame({"y": labels, "x": labels}), {"target": "y"})["data"]
+    assert sent(data["dataset"]) == {"y": [2, None, 10], "x": ["2", None, "10"]}
 
 
 def test_a_models_sample_has_the_features_in_their_order():

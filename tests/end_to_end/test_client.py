@@ -85,6 +85,13 @@ def test_a_model_without_names_takes_the_features_in_their_order(client, panel):
     assert result.effects["slope"].to_dict() == pytest.approx({"a": 0.02, "b": -0.01})
 
 
+def test_a_file_is_read_with_its_options_and_notes(client, example, tmp_path):
+    example.assign(market=example["market"].where(example["origin"] != 5, -999)).to_csv(tmp_path / "t.csv", index=False)
+    result = client.fingerprint(tmp_path / "t.csv", "logistic", **ROLES, read={"missing": ["-999"]})
+    assert result.curve("market").index.min() > -999
+    assert any("`market`" in note for note in result.reading_notes)
+
+
 def test_a_selections_model_is_compared_with_another(client, selection, example):
     frozen = client.fingerprint(example, selection)
     fitted = client.fingerprint(example, "logistic", **ROLES)
