@@ -71,6 +71,8 @@ def draw_blueprint(request: FeaturesRequest, storage: Storage) -> Blueprint:
     recipe = _joined_recipe(feeds, calendar)
     recipe.extend(request.steps, pointer="/steps")
     outcome = _outcome(request.target, recipe) if request.target else None
+    if request.target and outcome and request.target.horizon == 0:
+        _require_unpublished(outcome, feeds)
     features = _features(request, recipe, outcome)
     stored = list(dict.fromkeys([*features, *matching(request.keep, recipe.series, pointer="/keep")]))
     roles = Roles(time=TIME, entity=releases[0].spec.entity, features=features)
@@ -153,6 +155,21 @@ def _outcome(target: Target, recipe: Recipe) -> Series:
     if target.equals is not None and not series.is_text:
         raise InvalidInput(f"`{series.name}` holds numbers. Use `above` or `below`.", pointer="/target/equals")
     return series
+
+
+def _require_unpublished(outcome: Series, feeds: Sequence[Feed]) -> None:
+    origins = [series for series in ancestry([outcome]) if series.step is None]
+    own = [(feed, series) for feed in feeds for origin in origins if (series := feed.own_series(origin))]
+    if not any(feed.releases.spec.published or any(feed.delays_of(series)) for feed, series in own):
+        raise already_known(outcome.name)
+
+
+def already_known(name: str) -> InvalidInput:
+    return InvalidInput(
+        f"With a `horizon` of 0, `{name}` is already known when the forecast is made. "
+        "Give its source a `delay`, or look further ahead.",
+        pointer="/target/horizon",
+    )
 
 
 def _features(request: FeaturesRequest, recipe: Recipe, outcome: Series | None) -> list[str]:

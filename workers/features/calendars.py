@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from schemas.features import CalendarName, Period
-from schemas.problems import InvalidInput
 from workers.arrays import Integers
+from workers.features.layout import require_dense
 from workers.features.periods import DAY, day_ends, last_days, wall_times
 from workers.tables.clock import Clock
 
 REGULAR = ("year", "quarter", "month", "week", "day")
-MAX_CALENDAR_STEPS = 50_000_000
+
 
 # Data for every day of the week has two sevenths on weekends.
 WEEKEND_SHARE = 0.2
@@ -82,10 +82,6 @@ def _spacing(times: Integers) -> int:
 
 
 def _even(times: Integers) -> Integers:
-    if (steps := (int(times[-1]) - int(times[0])) // _spacing(times) + 1) > MAX_CALENDAR_STEPS:
-        raise InvalidInput(
-            f"An even calendar through these times has {steps:,} steps, and the limit is {MAX_CALENDAR_STEPS:,}. "
-            "Use `observed` or a coarser calendar.",
-            pointer="/calendar",
-        )
+    steps = (int(times[-1]) - int(times[0])) // _spacing(times) + 1
+    require_dense(cells=steps, rows=len(times))
     return times[0] + np.arange(steps) * _spacing(times)

@@ -9,9 +9,9 @@ from schemas.features import Aggregate
 from workers.arrays import Floats, Integers
 from workers.context import Context
 from workers.features.blueprint import Feed
-from workers.features.grid import Grid, require_room
+from workers.features.grid import Grid
 from workers.features.joins import Placement
-from workers.features.layout import Layout
+from workers.features.layout import Layout, require_room
 from workers.features.operations import Workspace
 from workers.features.recipe import Series, ancestry
 from workers.features.releases import Releases
@@ -72,7 +72,7 @@ def _read(
     frame = context.storage.read_frame(feed.releases.spec.dataset, members)
     values, levels = {}, {}
     for series in columns:
-        stacked, levels[series] = shape.stacked(frame, series.name)
+        stacked, levels[series] = shape.stacked(frame, series.name, pointer=feed.table.pointer)
         values[series] = stacked[feed.releases.position]
     return values, levels
 

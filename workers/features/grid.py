@@ -8,12 +8,10 @@ import numpy as np
 from schemas.problems import InvalidInput
 from workers.arrays import Floats, Integers, Mask, Positions
 from workers.features.calendars import Calendar
-from workers.features.layout import Layout
+from workers.features.layout import Layout, require_dense, require_room
 from workers.features.recipe import Series
 from workers.features.releases import Releases
 
-# Eight bytes each, so this is 4 GB of values.
-MAX_CELLS = 500_000_000
 # A layout keeps a few arrays of its own, each the size of a column.
 LAYOUT_COLUMNS = 8
 
@@ -43,6 +41,7 @@ class Grid:
     ) -> "Grid":
         shared = Layout.single(len(calendar))
         panel = _panel_layout(calendar, panels, entities) if panels else shared
+        require_dense(cells=len(panel), rows=sum(len(source.ended) for source, _ in panels) or len(first.ended))
         require_room(len(panel) * LAYOUT_COLUMNS)
         is_present = _presence(first, calendar, panel)
         cells = np.flatnonzero(is_present & _is_wanted(calendar, start, end)[panel.step])
@@ -59,15 +58,6 @@ class Grid:
 
     def on_panel(self, values: Floats, series: Series) -> Floats:
         return values if self.layout(series) is self.panel else values[self.panel.step]
-
-
-def require_room(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise InvalidInput(
-            f"The recipe needs {cells:,} cells (dates x entities x columns), and the limit is {MAX_CELLS:,}. "
-            "Use a coarser `calendar`, or fewer columns or lags.",
-            pointer="/steps",
-        )
 
 
 def _panel_layout(calendar: Calendar, panels: Sequence[tuple[Releases, Collection[int | str]]], count: int) -> Layout:

@@ -5,7 +5,32 @@ from functools import cached_property
 
 import numpy as np
 
+from schemas.problems import InvalidInput
 from workers.arrays import Floats, Integers, Positions
+
+# Eight bytes each, so this is 4 GB of values.
+MAX_CELLS = 500_000_000
+# Beyond a few million cells, a calendar this much finer than its data is a mistake.
+MAX_CELLS_PER_ROW = 100
+FREE_CELLS = 2_000_000
+
+
+def require_room(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InvalidInput(
+            f"The recipe needs {cells:,} cells (dates x entities x columns), and the limit is {MAX_CELLS:,}. "
+            "Use a coarser `calendar`, or fewer columns or lags.",
+            pointer="/steps",
+        )
+
+
+def require_dense(*, cells: int, rows: int) -> None:
+    if cells > FREE_CELLS + MAX_CELLS_PER_ROW * rows:
+        raise InvalidInput(
+            f"The calendar spreads {rows:,} rows over {cells:,} dates and entities. Use a coarser `calendar` or "
+            "`observed`, shorten `max_age`, or look for a stray date.",
+            pointer="/calendar",
+        )
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,19 @@ def detect_period(stamps: Stamps, entity: Integers) -> Period:
     gaps = np.diff(stamps.view(np.int64))[np.diff(entity) == 0]
     if not (gaps := gaps[gaps > 0]).size:
         return "month" if (day_of_month(stamps) == 1).all() else "day"
-    typical = np.quantile(gaps, 0.5, method="lower") / DAY
-    return next(period for period, days in SPACING.items() if typical >= days)
+    return _period_of(int(np.quantile(gaps, 0.5, method="lower")))
+
+
+def slowest_period(stamps: Stamps, entity: Integers) -> Period:
+    """The period of the entity whose dates never come closer than any other's do."""
+    gaps = np.diff(stamps.view(np.int64))
+    is_step = (np.diff(entity) == 0) & (gaps > 0)
+    starts = np.flatnonzero(np.diff(entity[1:][is_step], prepend=-1))
+    return _period_of(int(np.minimum.reduceat(gaps[is_step], starts).max(initial=0)))
+
+
+def _period_of(gap: int) -> Period:
+    return next(period for period, days in SPACING.items() if gap >= days * DAY)
 
 
 def is_coarser(period: Period, than: Period) -> bool:

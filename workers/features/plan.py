@@ -3,7 +3,7 @@
 from schemas.features import FeaturesRequest
 from schemas.plans import Plan
 from workers.features.blueprint import Blueprint, draw_blueprint
-from workers.features.grid import require_room
+from workers.features.layout import require_room
 from workers.features.recipe import ancestry
 from workers.storage import Storage
 

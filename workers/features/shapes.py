@@ -10,7 +10,7 @@ from schemas.features import Source
 from schemas.problems import InvalidInput
 from workers.arrays import Floats
 from workers.features.names import matching
-from workers.tables.feature_matrix import Features
+from workers.tables.feature_matrix import finite_numbers
 from workers.tables.roles import listed, require_name
 
 ENTITY = "{entity}"
@@ -27,15 +27,16 @@ class Shape:
     text: frozenset[str]
     notes: list[str]
 
-    def stacked(self, frame: pd.DataFrame, name: str) -> tuple[Floats, list[str] | None]:
+    def stacked(self, frame: pd.DataFrame, name: str, *, pointer: str) -> tuple[Floats, list[str] | None]:
         """A column's numbers, block after block; for text, positions in the labels that come with them."""
-        present = [member for member in self.members[name] if member is not None]
-        columns = Features.from_frame(frame, present, np.arange(len(frame)))
-        if len(present) == len(self.blocks):
-            return columns.values.ravel(), columns.levels.get(name)
-        values = np.full((len(self.blocks), len(frame)), np.nan)
-        values[[member is not None for member in self.members[name]]] = columns.values
-        return values.ravel(), None
+        if name in self.text:
+            codes, labels = pd.factorize(frame[name])
+            return np.where(codes < 0, np.nan, codes), list(labels)
+        blocks = [
+            finite_numbers(frame[member], pointer=pointer) if member else np.full(len(frame), np.nan)
+            for member in self.members[name]
+        ]
+        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks), None
 
 
 def with_keys(source: Source, dataset: Dataset, *, pointer: str) -> Source:

@@ -10,7 +10,15 @@ from schemas.datasets import Dataset
 from schemas.features import Period, Source
 from schemas.problems import InvalidInput
 from workers.arrays import Integers, Mask, Positions
-from workers.features.periods import Stamps, day_of_month, detect_period, duration_of, is_coarser, period_ends
+from workers.features.periods import (
+    Stamps,
+    day_of_month,
+    detect_period,
+    duration_of,
+    is_coarser,
+    period_ends,
+    slowest_period,
+)
 from workers.features.releases import Releases
 from workers.features.shapes import Shape, shape_of, with_keys
 from workers.storage import Storage
@@ -75,7 +83,7 @@ def read_releases(table: SourceTable, clock: Clock, labels: pd.Index, *, is_firs
     rows, entity = position % len(table.keys), entity[position]
     period = table.spec.period or (detect_period(times, entity) if clock.is_calendar else "instant")
     if table.spec.period is None and clock.is_calendar:
-        _refuse_slower_columns(table, period, times, entity, position)
+        _refuse_slower_series(table, period, times, entity, position)
     if period == "instant":
         ended = clock.ticks(table.time, pointer=f"{table.pointer}/time")[rows]
     else:
@@ -179,20 +187,25 @@ def _with_defaults(table: SourceTable, period: Period, clock: Clock, *, is_first
     return spec.model_copy(update={name: value for name, value in defaults.items() if getattr(spec, name) is None})
 
 
-def _refuse_slower_columns(
+def _refuse_slower_series(
     table: SourceTable, period: Period, times: Stamps, entity: Integers, position: Positions
 ) -> None:
     """FRED puts a quarterly series into a monthly file on each quarter's first day, months before it is known."""
-    for name, members in table.shape.members.items():
-        if name in table.shape.text or any(member and member not in table.keys for member in members):
-            continue
-        filled = np.concatenate([_has_value(table, [member] if member else []) for member in members])[position]
-        if filled.sum() < 3 or (day_of_month(times[filled]) > 1).any():
-            continue
-        if is_coarser(own := detect_period(times[filled], entity[filled]), period):
+    codes, distinct = pd.factorize(times)
+    is_first_day = (day_of_month(distinct) == 1)[codes]
+    # The columns with no gaps that matter share their dates, so one stands for all.
+    kinds = {
+        tuple(m if m in table.keys else m and "*" for m in members): n for n, members in table.shape.members.items()
+    }
+    for name in (name for name in kinds.values() if name not in table.shape.text):
+        filled = np.concatenate([_has_value(table, [m] if m else []) for m in table.shape.members[name]])[position]
+        owner = entity[filled]
+        is_suspect = (np.bincount(owner) >= 3) & (np.bincount(owner, ~is_first_day[filled]) == 0)
+        if is_coarser(own := slowest_period(times[filled][is_suspect[owner]], owner[is_suspect[owner]]), period):
             raise InvalidInput(
-                f"`{name}` has one value a {own}, dated by its first day, among rows that each cover a {period}. "
-                "Take it as a source of its own with `columns`, and leave it out of this one.",
+                f"`{name}`{', for some entities,' * bool(table.spec.entity)} has one value a {own}, dated by its first "
+                f"day, among rows that each cover a {period}. Take such series as a source of their own, with "
+                f'`columns`; or set `period` to "{period}" if each value does cover only that.',
                 pointer=f"{table.pointer}/columns",
             )
 

@@ -13,6 +13,7 @@ from schemas.features import Change, CrossSection, Exponential, Lags, Target, Tr
 from schemas.problems import InvalidInput
 from workers.arrays import Floats, Integers
 from workers.context import Context
+from workers.features.blueprint import already_known
 from workers.features.columns import SourceColumn, origin_of
 from workers.features.grid import Grid
 from workers.features.joins import Placement
@@ -149,8 +150,4 @@ def _check(target: Target, available: Integers, origin: Integers) -> None:
             pointer="/target",
         )
     if (available <= origin).any():
-        raise InvalidInput(
-            f"With a `horizon` of 0, `{target.column}` is already known when the forecast is made. "
-            "Give its source a `delay`, or look further ahead.",
-            pointer="/target/horizon",
-        )
+        raise already_known(target.column)
