@@ -20,11 +20,18 @@ INK, GREY, PALE = "#1f2933", "#9aa5b1", "#dde3ea"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, INK, GREY)
 
 MOST_ROWS = 20
+# A line of no more points than this marks them, or a single one would not show.
+FEW_POINTS = 12
 DASHES = [4, 3]
 COLOUR = {"field": "colour", "type": "nominal", "scale": None}
 
 _ROW_HEIGHT = 26  # Room for a label on two lines.
 _LONGEST_LABEL = 200
+# Vega's own labels, such as "Sat 31", leave out the year.
+_DATE_LABEL = (
+    "utcFormat(datum.value, time(datum.value) % 6e4 ? '%H:%M:%S' : time(datum.value) % 864e5 ? '%Y-%m-%d %H:%M'"
+    " : utcdate(datum.value) > 1 ? '%Y-%m-%d' : utcmonth(datum.value) ? '%Y-%m' : '%Y')"
+)
 _NUMBER_LABEL = "!datum.value ? '0' : inrange(abs(datum.value), [1e-4, 1e7]) ? datum.label : format(datum.value, '~e')"
 
 
@@ -94,7 +101,8 @@ def amount(column: str, title: str | None = None, *, axis: Spec | None = None, *
 def time_axis(column: str, example: Time) -> Spec:
     """For the `ticks` of times like `example`."""
     if isinstance(example, str):
-        return {"field": column, "type": "temporal", "scale": {"type": "utc"}, "axis": {"title": None, "tickCount": 6}}
+        axis = {"title": None, "tickCount": 6, "labelExpr": _DATE_LABEL}
+        return {"field": column, "type": "temporal", "scale": {"type": "utc"}, "axis": axis}
     return amount(column, axis={"format": "d", "tickMinStep": 1, "labelExpr": "datum.label"}, nice=False)
 
 

@@ -9,6 +9,7 @@ from service.reports.charts import (
     BLUE,
     COLOUR,
     DASHES,
+    FEW_POINTS,
     GREEN,
     GREY,
     INK,
@@ -118,7 +119,7 @@ def curve(effect: Effect, span: list[float]) -> Chart:
         {"type": "line", "color": GREY, "strokeDash": DASHES, "strokeWidth": 1.5, "clip": True}, ends, x=x, y=y
     )
     tick = {"type": "tick", "color": INK, "size": 6, "y": _CURVE_HEIGHT - 3}
-    mark = {"type": "line", "color": BLUE, "point": len(values.x) <= 12 and {"color": BLUE}}
+    mark = {"type": "line", "color": BLUE, "point": len(values.x) <= FEW_POINTS and {"color": BLUE}}
     dependence = layer(mark, {"x": values.x, "y": values.y}, x=x, y=y)
     return Chart(layered(line, dependence, layer(tick, {"x": _deciles(values)}, x=x), height=_CURVE_HEIGHT))
 
@@ -186,7 +187,12 @@ def _is_category(values: Curve) -> bool:
 
 
 def _labels(values: Sequence[float] | Sequence[str]) -> list[str]:
-    return [value if isinstance(value, str) else number(value, 3) for value in values]
+    """Numbers get as few digits as tell them apart."""
+    for digits in range(3, 10):
+        labels = [value if isinstance(value, str) else number(value, digits) for value in values]
+        if len(set(labels)) == len(labels):
+            break
+    return labels
 
 
 def _label_places(values: Sequence[float] | Sequence[str]) -> list[int]:

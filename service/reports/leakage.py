@@ -4,6 +4,7 @@ from schemas.leakage import Check, LeakageResult, Plot, Status
 from service.reports.charts import (
     COLOUR,
     DASHES,
+    FEW_POINTS,
     MOST_ROWS,
     PALETTE,
     Chart,
@@ -53,8 +54,7 @@ def plot(evidence: Plot) -> Chart:
     encoding = {"x": _x_axis(evidence, len(labels)), "y": amount("y", zero=evidence.mark == "bar"), "color": COLOUR}
     if evidence.mark == "bar":
         encoding["xOffset"] = {"field": "trace", "type": "ordinal"}
-    mark: Spec = {"type": "circle", "size": 22, "opacity": 0.6} if evidence.mark == "point" else {"type": evidence.mark}
-    marks = layer(mark, *records, **encoding, tooltip=tips("y", texts=("name", "x")))
+    marks = layer(_mark(evidence), *records, **encoding, tooltip=tips("y", texts=("name", "x")))
     legend = [(trace.name, colour) for trace, colour in traces] if len(traces) > 1 else []
     return Chart(layered(marks, height=170, labels=[str(label) for label in labels]), legend)
 
@@ -67,6 +67,12 @@ def strength(result: LeakageResult) -> Chart:
         scores["encoding"]["x"]["scale"] |= {"domainMin": _LOWEST_SCORE_SHOWN, "clamp": True}
     chance = 0.5 if result.strength[0].metric == "auc" else 0.0
     return Chart(in_rows(names, scores, rule_at("x", chance, strokeDash=DASHES)))
+
+
+def _mark(evidence: Plot) -> Spec:
+    if evidence.mark == "line":
+        return {"type": "line", "point": all(len(trace.x) <= FEW_POINTS for trace in evidence.traces)}
+    return {"type": "bar"} if evidence.mark == "bar" else {"type": "circle", "size": 30, "opacity": 0.6}
 
 
 def _has_bands(evidence: Plot) -> bool:
@@ -87,7 +93,9 @@ def _with_status(result: LeakageResult, status: Status) -> list[Check]:
 
 def _about(checks: list[Check]) -> str:
     features = list(dict.fromkeys(name for check in checks for name in _features_at_fault(check)))
-    return f", involving {listed(features)}" if features else ""
+    if features:
+        return f", involving {listed(features)}"
+    return " in the procedure" if [check.check for check in checks] == ["future_perturbation"] else ""
 
 
 def _features_at_fault(check: Check) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import ceil
 
 from schemas.selection import (
     HoldoutScore,
@@ -32,7 +33,6 @@ from service.reports.charts import (
     over_time,
     rows,
     rule_at,
-    spread,
     ticks,
     time_axis,
     tips,
@@ -63,7 +63,7 @@ def folds(result: SelectionResult) -> Chart:
     windows = layer(
         {"type": "bar"},
         *records,
-        y=rows(names, values=spread(len(names), MOST_ROWS)),
+        y=rows(names, values=list(range(len(names)))[:: -ceil(len(names) / MOST_ROWS)]),
         x=time_axis("left", result.folds[0].start),
         x2={"field": "right"},
         color=COLOUR,

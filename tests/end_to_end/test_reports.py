@@ -166,7 +166,7 @@ def test_the_api_docs_render_from_the_service_alone(client, visit):
 
 
 def test_a_job_without_a_result_has_no_report(client, data):
-    slow = {"type": "random_forest", "n_estimators": 5000}
+    slow = {"type": "mlp", "hidden_layer_sizes": [256, 256], "max_iter": 5000}
     job_id = submit(client, {"kind": "fingerprint", "data": data, "model": slow})
     assert client.http.post(f"/v1/jobs/{job_id}/cancel").json()["status"] == "cancelled"
     response = get_report(client, job_id)

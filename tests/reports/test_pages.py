@@ -91,6 +91,7 @@ def test_every_kind_of_evidence_draws_and_the_folded_wait(show, audited):
     assert len(charts) == 9
     assert "__proto__" in charts["bar by text"]
     assert charts["line by date"][0] == "2020"
+    assert {"2020-01-02", "2020-01-03"} <= set(charts["line by date"])
 
 
 def test_bars_are_as_long_as_their_effects(show, explained):
