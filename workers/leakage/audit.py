@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from schemas.leakage import Check, CheckName, Evidence, LeakageRequest
 from workers.arrays import Floats
 from workers.context import Context
+from workers.leakage.procedures import Procedures
 from workers.leakage.series import Series, has_label_time
 from workers.tables.observations import Observations
 from workers.tables.roles import listed
@@ -33,6 +33,8 @@ class NotChecked(Exception):
 class Audit:
     request: LeakageRequest
     table: Observations
+    procedures: Procedures | str
+    """Or the reason why none can run."""
     context: Context
     notes: list[str] = field(default_factory=list)
     _results: dict[Callable[..., Any], Any] = field(default_factory=dict)
@@ -43,9 +45,9 @@ class Audit:
             self._results[analysis] = analysis(self)
         return cast("Value", self._results[analysis])
 
-    @cached_property
+    @property
     def series(self) -> Series:
-        return Series.of(self.table)
+        return self.once(_series)
 
     @property
     def names(self) -> list[str]:
@@ -70,6 +72,10 @@ class Audit:
 
         found = self.context.map(quietly, [column for column in columns if text or column[0] not in features.levels])
         return [finding for finding in found if finding is not None]
+
+
+def _series(audit: Audit) -> Series:
+    return Series.of(audit.table)
 
 
 def needs_target(audit: Audit) -> None:

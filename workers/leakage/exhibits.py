@@ -47,7 +47,9 @@ def scatter(x_title: str, x: Floats, y_title: str, y: Floats) -> Plot:
     return Plot(mark="point", x_type="number", x_title=x_title, y_title=y_title, traces=[trace])
 
 
-def bars(x_title: str, labels: Sequence[int | str], y_title: str, heights: Mapping[str, Sequence[float]]) -> Plot:
+def bars(
+    x_title: str, labels: Sequence[int | str], y_title: str, heights: Mapping[str, Sequence[float | None]]
+) -> Plot:
     traces = [Trace(name=name, x=list(labels), y=list(values)) for name, values in heights.items()]
     x_type = "text" if isinstance(labels[0], str) else "number"
     return Plot.model_validate(

@@ -1,27 +1,69 @@
-"""Suspicion that a feature was computed from later targets: they explain much of what is new in it.
+"""How much of what is new in a feature the targets explain, from the published ones to the later ones.
 
 What is new is what the feature's own past and the published targets leave unexplained. A true predictor's news
 shows in its own row's target, and little is left for the targets after that one.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from workers.arrays import Floats, Integers
 from workers.leakage.recursions import EXACT, ORDER, WORTH_ADDING
 from workers.leakage.regression import Fit, bulk
-from workers.leakage.windows import Window
+from workers.leakage.windows import Strip, Window
+
+# A feature that was built from targets owes at least this much to one of them, or to a sum of them.
+MIN_FIRST_GAIN = 0.06
 
 # Later targets explain under a quarter of the news in a persistent true predictor, however strong it is.
 LATER_SHARE = 0.3
 
-# A window that takes in the row's own target, in a feature that does not itself resemble that target.
-HIDDEN_SHARE = 0.6
+# A sign carries less than the number does, for a leak and for a true predictor alike.
+BINARY_LATER_SHARE = 0.18
+
+# For a window that ends at the row's own target, or earlier, in a feature that resembles no single target.
+OWN_SHARE = 0.6
+UNPUBLISHED_SHARE = 0.9
+
+# The agreement must rest on about this many rows, so that one crash cannot make it.
+MIN_SUPPORT = 4
 
 MAX_TERMS = 4
 SPAN_WIDTHS = 2 ** np.arange(1, 8)
+
+
+@dataclass(frozen=True)
+class Term:
+    gain: float
+    column: Floats
+    """Shape (1, rows)."""
+    lead: int
+
+
+@dataclass(frozen=True)
+class Stages:
+    """Each fit adds to the one before."""
+
+    window: Window
+    own: Fit
+    published: Fit
+    pending: Fit
+    """With the earlier rows' targets that are not published yet."""
+    present: Fit
+    later: list[tuple[Fit, Term]]
+    pending_lead: int
+
+    @property
+    def last(self) -> Fit:
+        return _last(self.present, self.later)
+
+    @property
+    def explained(self) -> float:
+        """The share, of what the feature's last values leave, that all the rest explains."""
+        return 1 - (self.last.error / self.own.error) ** 2
 
 
 @dataclass(frozen=True)
@@ -30,80 +72,104 @@ class Foresight:
     share: float
     """Of the feature's news."""
     lead: int
-    """The furthest offset in the term that explains most."""
     news: Floats
     explained: Floats
 
 
-def is_related(window: Window) -> bool:
-    """Whether any target, earlier or later, adds to the feature's own past. Most features stop here."""
-    own = Fit.of(window.response, window.own([1, 2]))
+def stages(window: Window) -> Stages | None:
+    """None where no target, earlier or later, adds much to the feature's own past. Most features stop there."""
+    reach, delay, target, rows = window.layout.reach, window.layout.delay, window.target, window.rows
+    own = Fit.of(window.response, window.feature.at([-1, -2], rows))
     if own.error <= window.round_off:
-        return False
-    fit = own.plus(_published(window))
-    best = max(1 - (fit.error / own.error) ** 2, *(fit.gains(part).max() for part in _candidates(window)))
-    return bool(best * fit.freedom > 1.3 * WORTH_ADDING and best > 0.03)
-
-
-def _candidates(window: Window) -> tuple[Floats, Floats]:
-    widths = _widths(window.layout.reach)
-    return window.all_targets, window.driver.sums(np.ones_like(widths), widths, window.rows)
-
-
-def _widths(most: int) -> Integers:
-    return SPAN_WIDTHS[: max(np.count_nonzero(most >= SPAN_WIDTHS), 1)]
-
-
-def _published(window: Window) -> Floats:
-    nearest = window.layout.reach - window.layout.delay
-    return window.all_targets[max(nearest - 2, 0) : nearest + 1]
-
-
-def foresight(window: Window, *, chance: float) -> Foresight | None:
-    reach, delay = window.layout.reach, window.layout.delay
-    own = Fit.of(window.response, window.own([1, 2]))
-    past = _extended(own.plus(_published(window)), _past_candidates(window))[-1][0]
-    if past.error <= max(EXACT * own.error, window.round_off):
         return None
-    pending = _extended(past, window.all_targets[reach - delay + 1 : reach])[-1][0]
-    present = pending.plus(window.all_targets[[reach]])
-    singles, spans = _candidates(window)
-    later = np.vstack([singles[reach + 1 :], spans])
-    leads = [*range(1, reach + 1), *_widths(reach).tolist()]
-    steps = _extended(present, later)[1:]
-    for terms, (fit, _) in enumerate(steps, 1):
-        share = _share(past, present, fit)
-        if share >= LATER_SHARE and _is_significant(window, present, fit, terms, chance / len(later) ** terms):
-            return Foresight(window, share, leads[steps[0][1]], past.residual, present.residual - fit.residual)
-    share = _share(past, pending, present)
-    if (
-        share >= HIDDEN_SHARE
-        and _plain_share(window) < share / 2
-        and _is_significant(window, pending, present, 1, chance)
-    ):
-        return Foresight(window, share, 0, past.residual, pending.residual - present.residual)
+    nearest = own.plus(_nearest_published(window))
+    widths = SPAN_WIDTHS[reach >= SPAN_WIDTHS]
+    ahead = _spans(window, np.ones_like(widths), widths)
+    first_gain = max(
+        1 - (nearest.error / own.error) ** 2, _best(nearest, [_shifts(window, target, -reach, reach), ahead]).gain
+    )
+    if first_gain < max(MIN_FIRST_GAIN, WORTH_ADDING / nearest.freedom):
+        return None
+    widths = SPAN_WIDTHS[reach - delay >= SPAN_WIDTHS]
+    behind = _spans(window, 1 - delay - widths, np.full_like(widths, -delay))
+    # A smooth feature's nearest lags would explain it whichever way it was smoothed, so they are left out.
+    distant_past = _shifts(window, window.feature, -reach, -(min(ORDER + 1, max(delay, 3)) if delay > 1 else ORDER + 1))
+    published = _last(nearest, _forward(nearest, [_shifts(window, target, -reach, -delay), behind, distant_past]))
+    steps = _forward(published, [_shifts(window, target, 1 - delay, -1)])
+    present = (pending := _last(published, steps)).plus(target.at([0], rows))
+    later = _forward(present, [_shifts(window, target, 1, reach), ahead])
+    return Stages(window, own, published, pending, present, later, max((term.lead for _, term in steps), default=0))
+
+
+Source = Callable[[Fit], Term | None]
+
+
+def _nearest_published(window: Window) -> Floats:
+    delay = window.layout.delay
+    return window.target.at(-np.arange(delay, min(delay + 2, window.layout.reach) + 1), window.rows, fill=True)
+
+
+def _shifts(window: Window, strip: Strip, first: int, last: int) -> Source:
+    def best(fit: Fit) -> Term | None:
+        if last < first:
+            return None
+        gains = strip.gains(fit, first, last, window.rows)
+        offset = first + int(gains.argmax())
+        return Term(gains.max(), strip.at([offset], window.rows, fill=True), offset)
+
+    return best
+
+
+def _spans(window: Window, first: Integers, last: Integers) -> Source:
+    sums = window.target.sums(first, last, window.rows)
+
+    def best(fit: Fit) -> Term | None:
+        gains = fit.gains(sums)
+        return Term(gains.max(), sums[[gains.argmax()]], int(last[gains.argmax()])) if gains.size else None
+
+    return best
+
+
+def _best(fit: Fit, sources: list[Source]) -> Term:
+    terms = filter(None, (source(fit) for source in sources))
+    return max(terms, key=lambda term: term.gain, default=Term(0.0, fit.basis[:0], 0))
+
+
+def _forward(fit: Fit, sources: list[Source]) -> list[tuple[Fit, Term]]:
+    """The fit after each step of a forward selection, with the term that it took."""
+    steps: list[tuple[Fit, Term]] = []
+    while len(steps) < MAX_TERMS and (term := _best(fit, sources)).gain > max(WORTH_ADDING / fit.freedom, 0.03):
+        fit = fit.plus(term.column)
+        steps.append((fit, term))
+    return steps
+
+
+def _last(start: Fit, steps: list[tuple[Fit, Term]]) -> Fit:
+    return steps[-1][0] if steps else start
+
+
+def foresight(found: Stages, *, chance: float) -> Foresight | None:
+    window, news = found.window, found.published
+    if news.error <= max(EXACT * found.own.error, window.round_off):
+        return None
+    for before, after, least, lead in _comparisons(found):
+        searched = special.comb(window.layout.reach + len(SPAN_WIDTHS), before.freedom - after.freedom)
+        if (share := _share(news, before, after)) >= least and _is_significant(
+            window, before, after, chance / searched
+        ):
+            return Foresight(window, share, lead, news.residual, before.residual - after.residual)
     return None
 
 
-def _past_candidates(window: Window) -> Floats:
-    """A smooth feature's nearest lags would explain it whichever way it was smoothed, so they are left out."""
-    reach, delay = window.layout.reach, window.layout.delay
-    widths = SPAN_WIDTHS[reach - delay >= SPAN_WIDTHS]
-    spans = window.driver.sums(1 - delay - widths, np.full_like(widths, -delay), window.rows)
-    own = window.all_own[min(ORDER + 1, max(delay, 3)) if delay > 1 else ORDER + 1 :]
-    return np.vstack([window.all_targets[: reach - delay + 1], spans, own])
-
-
-def _extended(fit: Fit, candidates: Floats) -> list[tuple[Fit, int]]:
-    """The fit after each step of a forward selection, with the candidate taken."""
-    steps = [(fit, -1)]
-    while len(steps) <= MAX_TERMS and len(candidates):
-        gains = fit.gains(candidates)
-        if gains.max() * fit.freedom < WORTH_ADDING:
-            break
-        fit = fit.plus(candidates[[gains.argmax()]])
-        steps.append((fit, int(gains.argmax())))
-    return steps
+def _comparisons(found: Stages) -> Iterator[tuple[Fit, Fit, float, int]]:
+    """Two fits, the share of the news by which the second must be better, and the lead that it would show."""
+    is_binary = found.window.layout.series.rows.is_binary
+    for fit, _ in found.later:
+        yield found.present, fit, BINARY_LATER_SHARE if is_binary else LATER_SHARE, found.later[0][1].lead
+    if _smooths_the_target(found.window):
+        yield found.pending, found.present, OWN_SHARE, 0
+        yield found.published, found.pending, UNPUBLISHED_SHARE, found.pending_lead
+        yield found.published, found.last, UNPUBLISHED_SHARE, 0
 
 
 def _share(news: Fit, before: Fit, after: Fit) -> float:
@@ -112,15 +178,18 @@ def _share(news: Fit, before: Fit, after: Fit) -> float:
     return min(with_all, (bulk(before.residual) - bulk(after.residual)) / (bulk(news.residual) or np.inf))
 
 
-def _plain_share(window: Window) -> float:
-    """How much of the row's own target the feature explains as it stands."""
-    target = window.all_targets[window.layout.reach]
-    return float(Fit.of(target, _published(window)).gains(window.response[None, :])[0])
+def _smooths_the_target(window: Window) -> bool:
+    """A true predictor, or a lag of one, resembles a single target; or it drives a target that is smoother than it."""
+    feature, target, rows = window.feature, window.target, window.rows
+    alone = Fit.of(window.response, np.empty((0, len(rows))))
+    resemblance = target.gains(alone, -window.layout.reach, 0, rows).max()
+    own, targets = (np.corrcoef(strip.at([0, -1], rows, fill=True))[0, 1] for strip in (feature, target))
+    return bool(resemblance < OWN_SHARE and own > targets)
 
 
-def _is_significant(window: Window, before: Fit, after: Fit, terms: int, chance: float) -> bool:
+def _is_significant(window: Window, before: Fit, after: Fit, chance: float) -> bool:
     explained = before.residual - after.residual
+    agreement = explained * before.residual
     independent = window.layout.series.effective_rows(before.residual, explained, window.rows)
-    freedom = independent * after.freedom / len(window.rows)
-    ratio = (before.error / after.error) ** 2 if after.error else np.inf
-    return bool(stats.f.sf((ratio - 1) * freedom / terms, terms, freedom) < chance)
+    is_broad = agreement.sum() ** 2 >= MIN_SUPPORT * (agreement @ agreement)
+    return bool(is_broad and after.chance_beside(before, independent) < chance)

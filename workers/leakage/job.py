@@ -1,5 +1,7 @@
 """The leakage job: every check in turn, then the verdict."""
 
+from dataclasses import replace
+
 from schemas.leakage import Check, LeakageRequest, LeakageResult, Verdict
 from workers.context import Context, provenance
 from workers.leakage.audit import Audit
@@ -7,6 +9,7 @@ from workers.leakage.checks import (
     backfill,
     duplicate_keys,
     duplicate_rows,
+    future_perturbation,
     future_targets,
     interpolation,
     label_before_origin,
@@ -22,6 +25,7 @@ from workers.leakage.checks import (
     whole_sample_scaling,
 )
 from workers.leakage.preparation import prepare
+from workers.selection.sharding import threads_if_worthwhile
 
 TABLE_RULES = (
     label_before_origin.RULE,
@@ -43,18 +47,29 @@ TABLE_RULES = (
 )
 
 
+# On fewer rows the checks are mostly Python, for whose lock threads would only queue.
+THREADED_ROWS = 5000
+
+
 def run(request: LeakageRequest, context: Context) -> LeakageResult:
-    request, table, notes = prepare(request, context.storage)
-    audit = Audit(request, table, context, notes)
-    checks = [rule.apply(audit) for rule in TABLE_RULES]
+    prepared = prepare(request, context.storage)
+    share = prepared.procedure_seconds / (prepared.procedure_seconds + prepared.table_seconds)
+    searching = threads_if_worthwhile(context.part(0, share), seconds=prepared.procedure_seconds)
+    audit = Audit(prepared.request, prepared.table, prepared.procedures, searching, prepared.notes)
+    # First, so that another worker need not repeat the table checks to reach a shard of the search.
+    perturbation, trial = future_perturbation.RULE.apply(audit), audit.once(future_perturbation.trial)
+    threads = context.threads if len(prepared.table) >= THREADED_ROWS else 1
+    audit = replace(audit, context=Context(context.storage, threads))
+    in_turn = replace(context.part(share, 1), threads=1)
+    checks = [*in_turn.map(lambda rule: rule.apply(audit), TABLE_RULES), perturbation]
     return LeakageResult(
         verdict=_verdict(checks),
         summary=_summary(checks),
         checks=checks,
         strength=audit.once(strength.strengths),
-        studies=[],
+        studies=trial.scores if trial else [],
         notes=audit.notes,
-        provenance=provenance(request),
+        provenance=provenance(prepared.request),
     )
 
 

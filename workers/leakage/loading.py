@@ -1,8 +1,6 @@
 """Reads the table to audit, including one that a selection job would refuse."""
 
 from dataclasses import replace
-from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +9,7 @@ from numpy.typing import NDArray
 from schemas.data import Data
 from schemas.problems import InvalidInput
 from workers.storage import Storage
-from workers.tables.observations import Observations, load_observations
+from workers.tables.observations import Observations, observations_of
 from workers.tables.roles import ROLES, listed
 
 
@@ -36,11 +34,6 @@ def load_table(data: Data, storage: Storage, *, with_features: bool = True) -> t
         notes.append(f"`label_delay` was not used. {problem.detail}")
         table = observations_of(frame, data.model_copy(update={"label_delay": None}), names)
     return _in_content_order(replace(table, position=kept[table.position])), notes
-
-
-def observations_of(frame: pd.DataFrame, data: Data, names: list[str]) -> Observations:
-    tidied: Any = SimpleNamespace(read_frame=lambda *_: frame)
-    return load_observations(data, tidied, with_features=bool(names))
 
 
 def feature_hashes(table: Observations) -> NDArray[np.uint64]:

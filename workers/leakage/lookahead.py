@@ -1,23 +1,31 @@
 """For each feature, whether it was built from targets that were not yet published, and how far ahead it reads."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from schemas.leakage import Evidence
+from schemas.leakage import Evidence, Plot
 from workers.arrays import Floats, Positions
-from workers.leakage.audit import Audit
+from workers.leakage.audit import MIN_ROWS, Audit
 from workers.leakage.checks.target_copy import copies
 from workers.leakage.exhibits import extent, scatter
-from workers.leakage.foresight import Foresight, foresight, is_related
+from workers.leakage.foresight import Foresight, Stages, foresight, stages
+from workers.leakage.forms import Forms
 from workers.leakage.monotone import monotone_link
 from workers.leakage.recursions import Recursion, exact_recursion, explosive_root
+from workers.leakage.regression import Fit
 from workers.leakage.series import Series
-from workers.leakage.windows import SAMPLE_ROWS, Layout, Views, Window
+from workers.leakage.underlying import underlying_moves
+from workers.leakage.windows import SAMPLE_ROWS, Layout, Window
 
-# A monotone transform keeps at least this much of its correlation.
-MIN_CORRELATION = 0.3
+# Shares of a feature's changes that the targets explain: enough to try other forms, and to look for a recursion.
+NEAR = 0.35
+CLOSE = 0.5
+
+# A column explains at least this share of its own monotone transform.
+MIN_GAIN = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,72 +37,97 @@ class Lookahead:
 
 def lookaheads(audit: Audit) -> list[Lookahead]:
     series = audit.series
-    views = Views(Layout(series))
-    copied = {finding.features[0] for finding in audit.once(copies)}
+    if not series.is_timed or series.length < MIN_ROWS:
+        return []
     if len(series) > SAMPLE_ROWS:
-        audit.notes.append(
-            f"Each feature was compared with the targets around it on up to {SAMPLE_ROWS:,} of its rows."
-        )
+        audit.notes.append(f"Each feature was compared with the targets around it on up to {SAMPLE_ROWS} of its rows.")
+    settled = {finding.features[0] for finding in audit.once(copies)}
+    found = _sweep(audit, Forms(Layout(series), "the target"), settled, suspects=True)
+    if (moves := audit.once(underlying_moves)) is not None:
+        settled |= {name for name, one in found.items() if one.evidence.status == "violation"}
+        # A true predictor of a sum over several periods does foresee the later moves, so there only proof counts.
+        found |= _sweep(audit, moves, settled, suspects=series.delay == 1)
+    return [found[name] for name in audit.names if name in found]
 
+
+def _sweep(audit: Audit, forms: Forms, skipped: Collection[str], *, suspects: bool) -> dict[str, Lookahead]:
     def examine(name: str, values: Floats) -> Lookahead | None:
-        if name in copied:
+        """An exact recursion settles the matter either way."""
+        readings = []
+        for reading in () if name in skipped else _readings(forms, values):
+            if reading.explained >= CLOSE and (recursion := exact_recursion(reading.window)) is not None:
+                return _from_recursion(forms, name, recursion)
+            readings.append(reading)
+        if not readings:
             return None
-        windows, suspicions = [], []
-        for window in views.windows(values, is_related):
-            if (recursion := exact_recursion(window)) is not None:
-                return _from_recursion(name, recursion)
-            windows.append(window)
-        if windows and (shifted := _shifted_transform(audit, name, values, windows[0])) is not None:
-            return shifted
-        for window in windows:
-            if (suspicion := foresight(window, chance=audit.chance)) is not None:
-                suspicions.append(suspicion)
-        return _from_suspicion(name, max(suspicions, key=lambda found: found.share)) if suspicions else None
+        proof = _shifted_transform(forms, name, values, readings[0].window.rows, audit.chance)
+        return proof or (_from_suspicions(forms, name, readings, audit.chance) if suspects else None)
 
-    return audit.each_feature(series.rows, examine)
+    return {one.evidence.features[0]: one for one in audit.each_feature(audit.series.rows, examine)}
 
 
-def _from_recursion(name: str, recursion: Recursion) -> Lookahead | None:
-    window, series = recursion.window, recursion.window.layout.series
-    subject = window.form.format(f"`{name}`")
-    rows, fitted = _rows_that_obey(recursion)
-    plot = scatter(f"rebuilt from {window.driver.description}", fitted, window.form.format(name), window.values)
-    measures: dict[str, float | None] = {"unexplained": recursion.unexplained}
-    lead = max(recursion.offsets)
+def _readings(forms: Forms, values: Floats) -> Iterator[Stages]:
+    for family in forms.families(values):
+        for position, pair in enumerate(family):
+            reading = None if (window := Window.of(*pair)) is None else stages(window)
+            if reading is not None:
+                yield reading
+            if position == 0 and (reading is None or reading.explained < NEAR):
+                break
+
+
+def _from_recursion(forms: Forms, name: str, recursion: Recursion) -> Lookahead | None:
+    series, feature = forms.layout.series, recursion.window.feature
+    subject = _capitalised(feature.description.format(f"`{name}`"))
+    (rows, fitted), lead = recursion.on_all_rows(), max(recursion.offsets)
     late = _late_rows(series, lead, rows)
-    if late.size:
-        past = " and its own past" if recursion.lags else ""
-        detail = f"Exactly rebuilt from {window.driver.description}{past}: {subject} reads {_target_at(lead)}"
-        detail += f", which was not yet published in {len(late):,} rows."
-        status, measures["lead"] = _status(series, lead, late), lead
-        found = Evidence(
-            status=status, features=[name], detail=detail, measures=measures, plot=plot, **extent(series.rows, late)
-        )
-        return Lookahead(lead, found)
-    if (root := explosive_root(recursion)) is None:
+    root = None if late.size else explosive_root(recursion)
+    if root is None and not late.size:
         return None
-    detail = (
-        f"A two-sided filter, such as Hodrick-Prescott: {subject} obeys an exact recursion in "
-        f"{window.driver.description} that explodes when run forwards, so it was solved from the end of the sample."
+    plot = scatter("as rebuilt", fitted, feature.description.format(name), feature.values)
+    sources = recursion.window.target.description + (" and its own past" if recursion.lags else "")
+    if root is None:
+        return _reads_ahead(forms, name, f"{subject} is rebuilt exactly from {sources}. It reads", lead, late, plot)
+    finding = Evidence(
+        status="violation",
+        features=[name],
+        detail=f"{subject} is a two-sided filter, such as Hodrick-Prescott. It is rebuilt exactly from {sources} by a "
+        "recursion that explodes when run forwards, so it was solved from the end of the sample.",
+        measures={"root": root},
+        plot=plot,
+        **extent(series.rows, rows),
     )
-    measures["root"] = root
-    found = Evidence(
-        status="violation", features=[name], detail=detail, measures=measures, plot=plot, **extent(series.rows, rows)
-    )
-    return Lookahead(series.length, found)
+    return Lookahead(series.length, finding)
 
 
-def _rows_that_obey(recursion: Recursion) -> tuple[Positions, Floats]:
-    """Among all rows, not only the sample; and the recursion's value in each row."""
-    window, slots = recursion.window, recursion.window.layout.slots
-    constant, own, targets = recursion.solve()
-    errors = window.spread[slots] - constant
-    for lag, slope in zip(recursion.lags, own, strict=True):
-        errors -= slope * window.spread[slots - lag]
-    for offset, slope in zip(recursion.offsets, targets, strict=True):
-        errors -= slope * window.driver.spread[slots + offset]
-    typical = np.sqrt(np.mean(np.square(errors[window.rows[recursion.trusted]])))
-    return np.flatnonzero(np.abs(errors) <= 10 * typical + window.round_off), window.values - errors
+def _shifted_transform(forms: Forms, name: str, values: Floats, rows: Positions, chance: float) -> Lookahead | None:
+    """A rank, sign or bucket of another row's target; or a price that moves with it."""
+    series, reach = forms.layout.series, forms.layout.reach
+    for form, column in (("{}", values), ("the change in {}", series.changes(values))):
+        gains = forms.target.gains(Fit.of(column[rows], np.empty((0, len(rows)))), -reach, reach, rows)
+        best = np.argsort(-gains, kind="stable")[:2]
+        for lead in (best[gains[best] >= MIN_GAIN] - reach).tolist():
+            shifted = series.at(series.rows.target, lead)
+            if monotone_link(column, shifted, chance=chance / len(gains)) is None:
+                continue
+            if (late := _late_rows(series, lead, np.flatnonzero(~np.isnan(column + shifted)))).size:
+                claim = f"In every row, {form.format(f'`{name}`')} agrees in order with"
+                plot = scatter(_shifted_name(forms, lead), shifted, form.format(name), column)
+                return _reads_ahead(forms, name, claim, lead, late, plot)
+    return None
+
+
+def _reads_ahead(forms: Forms, name: str, claim: str, lead: int, late: Positions, plot: Plot) -> Lookahead:
+    series = forms.layout.series
+    finding = Evidence(
+        status=_status(series, lead, late),
+        features=[name],
+        detail=f"{claim} {_shifted_name(forms, lead)}, which was not yet known in {len(late):,} rows.",
+        measures={"lead": lead},
+        plot=plot,
+        **extent(series.rows, late),
+    )
+    return Lookahead(lead, finding)
 
 
 def _late_rows(series: Series, lead: int, rows: Positions) -> Positions:
@@ -113,47 +146,27 @@ def _status(series: Series, lead: int, late: Positions) -> Literal["violation", 
     return "suspicious" if np.median(excess) < np.median(np.diff(timeline.dates)) / 4 else "violation"
 
 
-def _target_at(lead: int) -> str:
-    if lead == 0:
-        return "its own row's target"
-    return f"the target {abs(lead)} row{'s' * (abs(lead) > 1)} {'later' if lead > 0 else 'earlier'}"
-
-
-def _shifted_transform(audit: Audit, name: str, values: Floats, window: Window) -> Lookahead | None:
-    """A rank, sign or bucket of another row's target; or a price that moves with it."""
-    series = audit.series
-    for form, column in (("{}", values), ("the change in {}", series.changes(values))):
-        some = np.nan_to_num(column[window.rows] - np.nanmean(column[window.rows]))
-        correlations = np.abs(window.all_targets @ some) / np.linalg.norm(window.all_targets, axis=1)
-        correlations = np.nan_to_num(correlations / np.linalg.norm(some))
-        for index in np.argsort(-correlations, kind="stable")[:2]:
-            lead = int(index) - window.layout.reach
-            if correlations[index] < MIN_CORRELATION:
-                break
-            shifted = series.at(series.rows.target, lead)
-            late = _late_rows(series, lead, np.flatnonzero(~np.isnan(column + shifted)))
-            if late.size and monotone_link(column, shifted, chance=audit.chance / len(correlations)):
-                finding = Evidence(
-                    status=_status(series, lead, late),
-                    features=[name],
-                    detail=f"In every row, {form.format(f'`{name}`')} agrees in order with {_target_at(lead)}, "
-                    f"which was not yet published in {len(late):,} rows.",
-                    **extent(series.rows, late),
-                    measures={"lead": lead},
-                    plot=scatter(_target_at(lead), shifted, form.format(name), column),
-                )
-                return Lookahead(lead, finding)
-    return None
-
-
-def _from_suspicion(name: str, found: Foresight) -> Lookahead:
-    source = "Later targets explain" if found.lead else "The row's own target explains"
+def _from_suspicions(forms: Forms, name: str, readings: list[Stages], chance: float) -> Lookahead | None:
+    suspicions: Iterator[Foresight] = filter(None, (foresight(reading, chance=chance) for reading in readings))
+    if (found := max(suspicions, key=lambda one: one.share, default=None)) is None:
+        return None
     finding = Evidence(
         status="suspicious",
         features=[name],
-        detail=f"{source} {found.share:.0%} of what is new in {found.window.form.format(f'`{name}`')}, beyond its "
-        f"own past and the earlier targets. It seems to read as far as {_target_at(found.lead)}.",
+        detail=f"Values of {forms.noun} that were not yet known explain {found.share:.0%} of what is new in "
+        f"{found.window.feature.description.format(f'`{name}`')}, beyond its own past and the known ones. "
+        f"It seems to read {_shifted_name(forms, found.lead)}.",
         measures={"share": found.share, "lead": found.lead},
-        plot=scatter("as explained by unpublished targets", found.explained, f"what is new in {name}", found.news),
+        plot=scatter("as explained by values not yet known", found.explained, f"what is new in {name}", found.news),
     )
     return Lookahead(found.lead, finding)
+
+
+def _shifted_name(forms: Forms, lead: int) -> str:
+    if lead == 0:
+        return f"{forms.noun} of its own row"
+    return f"{forms.noun} {abs(lead)} row{'s' * (abs(lead) > 1)} {'later' if lead > 0 else 'earlier'}"
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]

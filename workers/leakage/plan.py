@@ -3,20 +3,24 @@
 from schemas.leakage import LeakageRequest
 from schemas.plans import Plan
 from workers.leakage.preparation import prepare
+from workers.leakage.procedures import Procedures
 from workers.storage import Storage
-
-SECONDS_PER_CELL = 3e-7
-SECONDS_PER_FEATURE = 4e-3
 
 
 def plan(request: LeakageRequest, storage: Storage) -> Plan:
-    request, table, notes = prepare(request, storage, with_features=False)
-    features = len(request.data.features or [])
-    seconds = features * (SECONDS_PER_FEATURE + SECONDS_PER_CELL * len(table))
+    prepared = prepare(request, storage, with_features=False)
+    procedures, clock = prepared.procedures, prepared.table.timeline.clock
+    folds, fits, notes = [], 0, prepared.notes
+    if isinstance(procedures, Procedures):
+        folds, fits = [fold.summary(clock) for fold in procedures.setup.study.folds], procedures.work.fits
+    else:
+        notes = [*notes, f"`future_perturbation` will not be checked. {procedures}"]
     return Plan(
-        rows=len(table),
-        features=features,
-        estimated_seconds=seconds,
+        rows=len(prepared.table),
+        features=len(prepared.request.data.features or []),
+        folds=folds,
+        fits=fits,
+        estimated_seconds=prepared.table_seconds + prepared.procedure_seconds,
         notes=notes,
-        request=request.model_dump(mode="json"),
+        request=prepared.request.model_dump(mode="json"),
     )

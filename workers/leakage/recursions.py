@@ -9,10 +9,11 @@ series that obeys one stays bounded only because it was solved backwards from it
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from workers.arrays import Floats, Mask
+from workers.arrays import Floats, Mask, Positions
 from workers.leakage.regression import Fit, coefficients
 from workers.leakage.windows import Window
 
@@ -25,6 +26,7 @@ EXACT = 1e-3
 
 # A term is added if its F statistic passes this; a wrong one is pruned later.
 WORTH_ADDING = 10
+MIN_GAIN = 0.05
 SPARE_ROWS = 10
 
 
@@ -36,52 +38,69 @@ class Recursion:
     trusted: Mask
     """The sample's rows that have not been set aside as exceptions."""
 
-    def design(self) -> tuple[Mask, Floats]:
-        columns = np.vstack([self.window.own(list(self.lags)), self.window.targets(list(self.offsets))])
-        return self.trusted & ~np.isnan(columns).any(axis=0), columns
+    @cached_property
+    def design(self) -> tuple[Mask, Floats, Floats]:
+        """The trusted rows that have every term, and on those the feature and the terms."""
+        window = self.window
+        own = window.feature.at([-lag for lag in self.lags], window.rows)
+        columns = np.vstack([own, window.target.at(list(self.offsets), window.rows)])
+        rows = self.trusted & ~np.isnan(columns).any(axis=0)
+        return rows, window.response[rows], columns[:, rows]
 
-    def fit(self, rows: Mask | None = None) -> Fit:
-        complete, columns = self.design()
-        rows = complete if rows is None else rows
-        return Fit.of(self.window.response[rows], columns[:, rows])
+    @property
+    def rows(self) -> Mask:
+        return self.design[0]
 
-    def own_fit(self, rows: Mask) -> Fit:
-        return replace(self, offsets=()).fit(rows)
+    @cached_property
+    def own_fit(self) -> Fit:
+        _, response, columns = self.design
+        return Fit.of(response, columns[: len(self.lags)])
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self.own_fit.plus(self.design[2][len(self.lags) :])
 
     def solve(self) -> tuple[float, Floats, Floats]:
         """The constant, a and b."""
-        rows, columns = self.design()
-        constant, slopes = coefficients(self.window.response[rows], columns[:, rows])
+        constant, slopes = coefficients(*self.design[1:])
         return constant, slopes[: len(self.lags)], slopes[len(self.lags) :]
+
+    def on_all_rows(self) -> tuple[Positions, Floats]:
+        """The rows of the whole series that obey it, and the value that it gives each row."""
+        feature, target, rows = self.window.feature, self.window.target, np.arange(len(self.window.layout.series))
+        constant, own, targets = self.solve()
+        errors = feature.at([0], rows)[0] - constant - targets @ target.at(list(self.offsets), rows)
+        errors -= own @ feature.at([-lag for lag in self.lags], rows)
+        return np.flatnonzero(np.abs(errors) <= 10 * self.fit.error + self.window.round_off), feature.values - errors
 
     @property
     def unexplained(self) -> float:
-        rows = self.design()[0]
-        return self.fit(rows).error / (self.own_fit(rows).error or 1.0)
+        return self.fit.error / (self.own_fit.error or 1.0)
 
+    @property
+    def has_room(self) -> bool:
+        return bool(self.rows.sum() >= len(self.lags) + len(self.offsets) + SPARE_ROWS)
+
+    @property
     def is_exact(self) -> bool:
-        rows = self.design()[0]
-        if rows.sum() < len(self.lags) + len(self.offsets) + SPARE_ROWS:
-            return False
-        own = self.own_fit(rows)
-        return own.error > self.window.round_off and self.fit(rows).error <= EXACT * own.error
+        return self.has_room and self.own_fit.error > self.window.round_off and self.unexplained <= EXACT
 
+    @property
     def is_beyond_chance(self) -> bool:
         """A dummy that moves once or twice matches some shift of a target that does the same."""
-        rows = self.design()[0]
-        moves = np.count_nonzero((self.window.response != self.window.own([1])[0])[rows])
-        return bool(moves >= 2 * len(self.offsets) + 4)
+        previous = self.window.feature.at([-1], self.window.rows)[0]
+        return bool(np.count_nonzero((self.window.response != previous)[self.rows]) >= 2 * len(self.offsets) + 4)
 
 
 def exact_recursion(window: Window) -> Recursion | None:
     """The shortest exact recursion that a greedy search finds, leaning on the earliest targets that will do."""
     recursion = _grown(_start(window))
-    if not recursion.is_exact():
+    if not recursion.is_exact:
         recursion = _without_exceptions(recursion)
-        if not recursion.is_exact():
+        if not recursion.is_exact:
             return None
     recursion = _pruned(recursion)
-    return recursion if recursion.is_beyond_chance() else None
+    return recursion if recursion.is_beyond_chance else None
 
 
 def _start(window: Window) -> Recursion:
@@ -96,17 +115,16 @@ def _start(window: Window) -> Recursion:
 def _grown(recursion: Recursion) -> Recursion:
     window, reach = recursion.window, recursion.window.layout.reach
     for _ in range(MAX_ADDED_TERMS):
-        rows = recursion.design()[0]
-        if rows.sum() <= len(recursion.lags) + len(recursion.offsets) + SPARE_ROWS or recursion.is_exact():
+        if not recursion.has_room or recursion.is_exact:
             break
-        fit = recursion.fit(rows)
-        targets, own = fit.gains(window.all_targets.T[rows].T), fit.gains(window.all_own.T[rows].T)[1:]
-        if max(targets.max(), own.max()) * fit.freedom < WORTH_ADDING:
+        fit, rows = recursion.fit, window.rows[recursion.rows]
+        targets, own = window.target.gains(fit, -reach, reach, rows), window.feature.gains(fit, -reach, -1, rows)
+        if max(targets.max(), own.max()) < max(WORTH_ADDING / fit.freedom, MIN_GAIN):
             break
         if targets.max() >= own.max():
             recursion = replace(recursion, offsets=(*recursion.offsets, int(targets.argmax()) - reach))
         else:
-            recursion = replace(recursion, lags=(*recursion.lags, int(own.argmax()) + 1))
+            recursion = replace(recursion, lags=(*recursion.lags, reach - int(own.argmax())))
     return recursion
 
 
@@ -114,13 +132,13 @@ def _without_exceptions(recursion: Recursion) -> Recursion:
     """Sets aside the rows that fit worst: a shortened window at either end, or a row dropped after the fact."""
     response = recursion.window.response
     # Any good predictor of a discrete target is exact once its mistakes are set aside.
-    if len(np.unique(response)) < len(response) / 2 or recursion.design()[0].sum() < 5 * SPARE_ROWS:
+    if len(np.unique(response)) < len(response) / 2 or recursion.rows.sum() < 5 * SPARE_ROWS:
         return recursion
     for _ in range(4):
-        rows = recursion.design()[0]
-        errors = np.abs(recursion.fit(rows).residual)
+        rows = recursion.rows
+        errors = np.abs(recursion.fit.residual)
         is_ordinary = errors <= 4 * np.median(errors)
-        if is_ordinary.mean() > 0.985 or recursion.is_exact():
+        if is_ordinary.mean() > 0.985 or recursion.is_exact:
             break
         trusted = rows.copy()
         trusted[rows] = errors <= max(4 * np.median(errors), np.quantile(errors, 0.85))
@@ -129,9 +147,8 @@ def _without_exceptions(recursion: Recursion) -> Recursion:
 
 
 def _pruned(recursion: Recursion) -> Recursion:
-    rows = recursion.design()[0]
-    recursion = replace(recursion, trusted=rows)
-    tolerance = max(10 * recursion.fit().error, 1e-7 * recursion.own_fit(rows).error)
+    recursion = replace(recursion, trusted=recursion.rows)
+    tolerance = max(10 * recursion.fit.error, 1e-7 * recursion.own_fit.error)
     delay = recursion.window.layout.delay
     latest_first = sorted(recursion.offsets, reverse=True)
     terms = [
@@ -142,7 +159,7 @@ def _pruned(recursion: Recursion) -> Recursion:
     for kind, term in terms:
         rest = tuple(other for other in getattr(recursion, kind) if other != term)
         shorter = replace(recursion, lags=rest) if kind == "lags" else replace(recursion, offsets=rest)
-        if shorter.fit().error <= tolerance:
+        if shorter.fit.error <= tolerance:
             recursion = shorter
     return recursion
 
@@ -170,6 +187,6 @@ def explosive_root(recursion: Recursion) -> float | None:
 def _grows(window: Window, growth: float) -> bool:
     """An account that earns interest obeys an explosive recursion honestly, and does explode."""
     age = window.layout.series.before[window.rows]
-    size = np.abs(window.values[window.rows])
+    size = np.abs(window.feature.values[window.rows])
     early, late = size[age <= np.quantile(age, 0.1)], size[age >= np.quantile(age, 0.9)]
     return bool(np.log(late.mean() / early.mean()) > growth / 3)

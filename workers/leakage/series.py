@@ -70,7 +70,7 @@ class Series:
     @cached_property
     def delay(self) -> int:
         """The usual wait for a label. Where none is stated, the most lenient one: a single row."""
-        return int(np.median(self.waits)) if self.waits.size else 1
+        return int(np.median(self.waits)) if has_label_time(self.rows.data) and self.waits.size else 1
 
     def is_unpublished(self, offset: int, rows: Positions) -> Mask:
         """Whether the target `offset` rows from each row was still unknown at that row's time."""

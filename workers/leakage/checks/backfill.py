@@ -8,7 +8,6 @@ reflects the targets before the run, and if it truly predicts, it predicts the l
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from schemas.leakage import Evidence
 from workers.arrays import Floats, Positions
@@ -16,28 +15,14 @@ from workers.leakage.audit import Audit, Rule, needs_series
 from workers.leakage.exhibits import close_up, extent, scatter, thinned
 from workers.leakage.regression import Fit, bulk
 from workers.leakage.series import Series
+from workers.leakage.underlying import underlying_moves
 
 MIN_RUNS = 12
 MAX_RUNS = 3000
 
 # Of what the earlier targets leave unexplained in the step from one run to the next.
-MIN_SHARE = 0.2
+MIN_SHARE = 0.15
 EXACT_SHARE = 1 - 1e-6
-
-
-def find(audit: Audit) -> list[Evidence]:
-    series = audit.series
-    has_target = not np.isnan(series.rows.target).all()
-
-    def examine(name: str, values: Floats) -> Evidence | None:
-        runs = Runs.of(series, values)
-        if runs.start.size == 0:
-            return None
-        return (_reflects_its_run(audit, name, values, runs) if has_target else None) or _padded_start(
-            audit, name, values, runs
-        )
-
-    return audit.each_feature(series.rows, examine)
 
 
 @dataclass(frozen=True)
@@ -52,100 +37,138 @@ class Runs:
         edges = np.diff((series.changes(values) == 0).astype(np.int8), append=0)
         return cls(np.flatnonzero(edges == 1), np.flatnonzero(edges == -1))
 
+    def take(self, which: Positions) -> "Runs":
+        return Runs(self.start[which], self.end[which])
 
-def _reflects_its_run(audit: Audit, name: str, values: Floats, runs: Runs) -> Evidence | None:
-    series = audit.series
+    @property
+    def lengths(self) -> Positions:
+        return self.end - self.start + 1
+
+    @property
+    def filled_rows(self) -> Positions:
+        """Every row of a run but its last."""
+        counts = self.lengths - 1
+        return np.repeat(self.end - np.cumsum(counts), counts) + np.arange(counts.sum())
+
+
+@dataclass(frozen=True)
+class Reading:
+    share: float
+    step: Floats
+    explained: Floats
+
+
+def backfills(audit: Audit) -> list[Evidence]:
+    moves = audit.once(underlying_moves)
+    witnesses = [
+        (series, np.cumsum(np.nan_to_num(series.rows.target - np.nanmean(series.rows.target))))
+        for series in ([moves.layout.series] if moves else []) + [audit.series]
+        if not np.isnan(series.rows.target).all()
+    ]
+
+    def examine(name: str, values: Floats) -> Evidence | None:
+        runs = Runs.of(audit.series, values)
+        found = (_reflects_its_run(series, totals, name, values, runs, audit.chance) for series, totals in witnesses)
+        return next(filter(None, found), None) or _padded_start(audit, name, values, runs)
+
+    return audit.each_feature(audit.series.rows, examine)
+
+
+def _reflects_its_run(
+    series: Series, totals: Floats, name: str, values: Floats, runs: Runs, chance: float
+) -> Evidence | None:
     # A flag or a bucket repeats without having been filled.
     if len(runs.start) < MIN_RUNS or len(np.unique(values[runs.start])) < min(len(runs.start) / 3, 50):
         return None
-    chosen = thinned(np.arange(len(runs.start)), MAX_RUNS)
-    start, end = runs.start[chosen], runs.end[chosen]
-    level = np.log(values) if np.nanmin(values) > 0 else values
-    readings = [_reading(audit, column, start, end) for column in ([level] if level is values else [level, values])]
-    found = max(filter(None, readings), key=lambda reading: reading[0], default=None)
-    if found is None:
+    some = runs.take(thinned(np.arange(len(runs.start)), MAX_RUNS))
+    forms = [values, np.log(values)] if np.nanmin(values) > 0 else [values]
+    readings = filter(None, (_reading(series, totals, form, some, chance) for form in forms))
+    if (found := max(readings, key=lambda reading: reading.share, default=None)) is None:
         return None
-    share, explained, step = found
-    filled = np.flatnonzero(series.at(values, 1) == values)
     return Evidence(
-        status="violation" if share >= EXACT_SHARE else "suspicious",
+        status="violation" if found.share >= EXACT_SHARE else "suspicious",
         features=[name],
-        detail=f"`{name}` stays the same for about {np.median(end - start) + 1:.0f} rows at a time, and the targets "
-        f"inside each run explain {share:.0%} of the step into it. The value seems to be filled backwards from the "
-        "run's last row.",
-        **extent(series.rows, filled),
-        measures={"share": share, "runs": len(runs.start)},
-        plot=scatter("as explained by the targets inside the run", explained, f"step in {name}", step),
+        detail=f"`{name}` stays the same for about {np.median(runs.lengths):.0f} rows at a time, and the targets "
+        f"inside each run explain {found.share:.0%} of the step into it. The value seems to be filled backwards "
+        "from the run's last row.",
+        **extent(series.rows, runs.filled_rows),
+        measures={"share": found.share, "runs": len(runs.start)},
+        plot=scatter("as explained by the targets inside the run", found.explained, f"step in {name}", found.step),
     )
 
 
-def _reading(audit: Audit, values: Floats, start: Positions, end: Positions) -> tuple[float, Floats, Floats] | None:
-    series, target = audit.series, audit.series.rows.target
-    totals = np.concatenate([[0.0], np.cumsum(np.nan_to_num(target - np.nanmean(target)))])
-    # The last target that ends within the run, and the first that starts at or after its end.
-    newest = np.maximum(end - series.delay, start - series.delay + 1)
-    known = [series.at(values, -1, start), *(series.at(target, -series.delay - lag, start) for lag in range(2))]
-    first = start - series.delay + 1
-    inside = [totals[np.maximum(newest + 1, 0)] - totals[np.maximum(first, 0)], target.take(newest, mode="clip")]
-    columns = np.array([*known, *inside, target[end]])
-    usable = ~np.isnan(columns).any(axis=0)
-    if usable.sum() < MIN_RUNS:
+def _surroundings(series: Series, values: Floats, runs: Runs, totals: Floats) -> list[Floats]:
+    """For each run: the values before it, the targets published by its start, those inside it, and its last."""
+    target, delay, start, end = series.rows.target, series.delay, runs.start, runs.end
+
+    def total(first: Positions, last: Positions) -> Floats:
+        return totals[np.maximum(last, 0)] - totals[np.maximum(first - 1, 0)]
+
+    own = [series.at(values, -lag, start) for lag in (1, 2)]
+    published = [series.at(target, -delay - lag, start) for lag in range(3)]
+    published.append(target.take(start - delay - runs.lengths, mode="clip"))
+    inside = [total(start - delay + 1, end - delay), target.take(end - delay, mode="clip")]
+    inside += [total(start, end - 1)] if delay > 1 else []
+    return [np.array(part) for part in (own, published, inside, [target[end]])]
+
+
+def _reading(series: Series, totals: Floats, values: Floats, runs: Runs, chance: float) -> Reading | None:
+    parts = _surroundings(series, values, runs, totals)
+    usable = ~np.isnan(np.vstack(parts)).any(axis=0)
+    if usable.sum() < MIN_RUNS + len(np.vstack(parts)) - 6:
         return None
-    columns, rows = columns[:, usable], start[usable]
-    news = Fit.of(values[rows], columns[:3])
+    rows, (own, published, inside, last) = runs.start[usable], (part[:, usable] for part in parts)
+    step = Fit.of(values[rows], own)
+    news = step.plus(published)
     if news.error <= 1e-9 * np.abs(values[rows]).max():
         return None
-    predictive = news.plus(columns[5:])
-    full = predictive.plus(columns[3:5])
+    predictive, backward = news.plus(last), news.plus(inside)
+    full = predictive.plus(inside)
     share = min(
-        (predictive.error**2 - full.error**2) / predictive.error**2,
-        1 - bulk(full.residual) / (bulk(predictive.residual) or np.inf),
+        1 - (full.error / predictive.error) ** 2, 1 - bulk(full.residual) / (bulk(predictive.residual) or 1e-300)
     )
     explained = predictive.residual - full.residual
-    if not (share >= MIN_SHARE and _stops_with_run(columns, values[rows], audit.chance**0.5)):
+    # Overlapping targets reach back before the run, but they say less of a value carried forward than earlier ones do.
+    if news.error**2 - backward.error**2 < 0.6 * (step.error**2 - news.error**2) and share < EXACT_SHARE:
         return None
-    freedom = series.effective_rows(predictive.residual, explained, rows) * full.freedom / len(rows)
-    is_significant = stats.f.sf(share / max(1 - share, 1e-30) * freedom / 2, 2, freedom) < audit.chance
-    return (share, explained, predictive.residual) if is_significant else None
-
-
-def _stops_with_run(columns: Floats, values: Floats, chance: float) -> bool:
-    """Whether the value says much more about the targets inside its run than about the last."""
-    others = Fit.of(values, columns[:5])
-    return bool(others.gains(columns[5:])[0] * others.freedom < stats.chi2.isf(chance, 1) or others.error < 1e-9)
+    # A true predictor says about as much of the last target as of each one inside.
+    stops_with_run = news.error**2 - predictive.error**2 < (news.error**2 - backward.error**2) / 2 and (
+        share >= EXACT_SHARE or backward.plus(last).chance_beside(backward, len(rows)) > 0.001
+    )
+    if not (share >= MIN_SHARE and stops_with_run):
+        return None
+    independent = series.effective_rows(predictive.residual, explained, rows)
+    is_significant = full.chance_beside(predictive, independent) < chance
+    return Reading(share, predictive.residual, explained) if is_significant else None
 
 
 def _padded_start(audit: Audit, name: str, values: Floats, runs: Runs) -> Evidence | None:
     """A window's warm-up gap, filled with the first value computed."""
     series = audit.series
-    lengths = runs.end - runs.start + 1
     is_leading = series.before[runs.start] == 0
-    leading = runs.start[is_leading]
+    leading, others = runs.take(np.flatnonzero(is_leading)), runs.take(np.flatnonzero(~is_leading))
     # A whole number is a default, such as 0 or 50, and no value from the future.
-    if not leading.size or np.mean(values[leading] % 1 != 0) < 0.5:
+    if np.count_nonzero(values[leading.start] % 1) <= np.count_nonzero(series.before == 0) / 2:
         return None
-    later_rows = np.count_nonzero(~np.isnan(values)) - lengths[is_leading].sum()
-    repeat_rate = ((lengths[~is_leading] - 1).sum() + 1) / (later_rows + 1)
-    repeats = np.median(lengths[is_leading]) - 1
-    is_common = len(leading) >= np.count_nonzero(series.before == 0) / 2
-    stands_out = repeats >= 2 * lengths[~is_leading].max(initial=1) and repeat_rate**repeats < audit.chance
-    if not (is_common and stands_out and repeat_rate < 0.1 and later_rows > lengths[is_leading].sum()):
+    later_rows = np.count_nonzero(~np.isnan(values)) - leading.lengths.sum()
+    repeat_rate = ((others.lengths - 1).sum() + 1) / (later_rows + 1)
+    repeats = np.median(leading.lengths) - 1
+    stands_out = repeats >= 2 * others.lengths.max(initial=1) and repeat_rate**repeats < audit.chance
+    if not (stands_out and repeat_rate < 0.1 and later_rows > leading.lengths.sum()):
         return None
-    filled = np.flatnonzero(series.at(values, 1) == values)
-    filled = filled[is_leading[np.searchsorted(runs.start, filled, side="right") - 1]]
     return Evidence(
         status="suspicious",
         features=[name],
         detail=f"`{name}` holds one value for its first {repeats + 1:.0f} rows and then changes in nearly every row, "
         "as if an opening gap were filled backwards.",
-        **extent(series.rows, filled),
-        plot=close_up(series.rows, leading[0], name, values),
+        **extent(series.rows, leading.filled_rows),
+        plot=close_up(series.rows, leading.start[0], name, values),
     )
 
 
 RULE = Rule(
     "backfill",
-    find,
+    lambda audit: audit.once(backfills),
     needs=(needs_series,),
     passed="No feature's repeated values look filled backwards.",
     cure="Fill forwards from the time each value was published, and leave the rows before the first value empty.",

@@ -10,9 +10,10 @@ from workers.arrays import Floats, Positions
 from workers.leakage.audit import Audit, Rule, needs_target
 from workers.leakage.checks.target_copy import copies
 from workers.leakage.exhibits import extent, scatter, thinned
+from workers.leakage.forms import as_fractions
+from workers.leakage.lookahead import lookaheads
 from workers.leakage.monotone import monotone_link
 from workers.leakage.regression import Fit, coefficients
-from workers.leakage.windows import LARGEST_RETURN
 from workers.tables.roles import listed
 
 MAX_COLUMNS = 8
@@ -47,16 +48,18 @@ class Problem:
 
 def find(audit: Audit) -> list[Evidence]:
     features = audit.series.rows.features
-    spent = {finding.features[0] for finding in audit.once(copies)} | set(features.levels)
+    # A leak and its honest counterpart often give the target between them. Where the leak is known, it is named alone.
+    known = [*audit.once(copies), *(found.evidence for found in audit.once(lookaheads))]
+    suspected = {finding.features[0] for finding in known}
+    spent = {finding.features[0] for finding in known if finding.status == "violation"} | set(features.levels)
     rows = _sample(audit)
     findings: list[Evidence] = []
-    while len(findings) < MAX_FINDINGS:
-        names = [name for name in features.names if name not in spent]
+    while len(findings) < MAX_FINDINGS and len(names := [name for name in features.names if name not in spent]) > 1:
         columns = features.take(rows).select(names).values
         found = (_rebuilt(audit, problem, names, rows) for problem in _problems(audit, columns, rows))
-        finding = next(filter(None, found), None) if len(names) > 1 else None
-        if finding is None:
+        if (finding := next(filter(None, found), None)) is None:
             break
+        finding.features = [name for name in finding.features if name in suspected] or finding.features
         findings.append(finding)
         spent.update(finding.features)
     return findings
@@ -77,8 +80,7 @@ def _problems(audit: Audit, columns: Floats, rows: Positions) -> Iterator[Proble
     forms = [("a weighted sum", target, columns)]
     logarithms = np.log(np.where((columns <= 0).any(axis=1, keepdims=True), np.nan, columns))
     if not np.isnan(logarithms).all():
-        returns = target / (100 if np.nanmax(np.abs(target)) > LARGEST_RETURN else 1)
-        outcomes = [target] if table.is_binary else [target, np.log(target), np.log1p(returns)]
+        outcomes = [target] if table.is_binary else [target, np.log(target), np.log1p(as_fractions(target))]
         forms += [("a product or ratio", outcome, logarithms) for outcome in outcomes]
     for description, outcome, design in forms:
         if (
