@@ -14,6 +14,7 @@ USER signalprint
 WORKDIR /home/signalprint
 # numba compiles for the processor that it runs on, so the cache is filled at the first start and not here.
 ENV NUMBA_CACHE_DIR=/data/kernels
+RUN python -c 'from service.reports.vega import vega_script; vega_script()'
 
 EXPOSE 8000
 CMD ["signalprint", "api", "--host", "0.0.0.0"]

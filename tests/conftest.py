@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +18,7 @@ settings.load_profile("seeded")
 
 # As in the compute process, where the job's own threads are the only parallelism.
 threadpool_limits(1)
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 @pytest.fixture
