@@ -64,7 +64,7 @@ def _xgboost_splits(learner: Json) -> tuple[dict[int, list[float]], dict[int, li
 
 
 def lightgbm_part(model: Any) -> Part:
-    booster = getattr(model, "booster_", model)
+    booster = model.booster_ if hasattr(model, "fit") else model
     text, names = booster.model_to_string(), booster.feature_name()
     fields, predict = _file(text.encode()), model.predict
     if hasattr(model, "predict_proba"):

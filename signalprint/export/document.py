@@ -20,6 +20,11 @@ HEADER = {"format": "signalprint-model", "version": 1}
 
 SAMPLE_ROWS = 500
 
+ASSUMED_FLOAT64 = (
+    "The scaler is taken to compute in float64. If you give it float32, upload the model with a `sample` of such rows: "
+    "a row on a threshold can fall on the other side."
+)
+
 
 def export_model(
     estimator_or_path: Any, *, sample: Any = None, predictions: Any = None, features: Sequence[str] | None = None
@@ -34,18 +39,25 @@ def export_model(
         return _around_file(content, sample, predictions, features)
     if predictions is not None:
         raise ValueError("`predictions` go with a model file. An estimator makes its own.")
-    model = getattr(estimator_or_path, "best_estimator_", estimator_or_path)
+    return to_json(
+        HEADER | _document(getattr(estimator_or_path, "best_estimator_", estimator_or_path), sample, features)
+    )
+
+
+def _document(model: Any, sample: Any, features: Sequence[str] | None) -> Json:
     steps, part = _split(model)
-    trained_on = _trained_names(steps, part)
+    trained_on = fitted_names(steps[0]) if steps else part.names
     given = list(features or trained_on or _column_names(sample))
-    inputs = _inputs(steps, part, given or None)
-    if not features and isinstance(sample, pd.DataFrame) and library_of(_last(model)) == "lightgbm" and not steps:
-        inputs.names = _with_spaces(inputs.names, sample)
-    tables = [probe_rows(inputs, part), *([] if sample is None else [_sample_rows(sample, inputs.names)])]
-    answers = [_predict(steps, part, table, trained_on, real=table is not tables[0]) for table in tables]
+    if not features and not steps and library_of(_last(model)) == "lightgbm":
+        given = _with_spaces(given, sample)
+    names = _names(given, steps[0].n_features_in_ if steps else part.width)
+    real = None if sample is None else _sample_rows(sample, names)
+    inputs, notes = _inputs(steps, part, names, real)
+    tables = [probe_rows(inputs, part), *([] if real is None else [real])]
+    answers = [_predict(steps, part, table, trained_on, real=table is real) for table in tables]
     rows = [row for table in tables for row in _cells(table, inputs.levels)]
     checks = {"rows": rows, "predictions": np.concatenate(answers).tolist()}
-    return to_json(HEADER | inputs.fields() | part.fields | {"named": bool(given), "sample": checks})
+    return {"notes": notes} | inputs.fields() | part.fields | {"named": bool(given), "sample": checks}
 
 
 def _file_content(model: Any) -> bytes | None:
@@ -102,32 +114,37 @@ def _split(model: Any) -> tuple[list[Any], Part]:
     raise unsupported(f"`{type(last).__name__}`")
 
 
-def _trained_names(steps: list[Any], part: Part) -> list[str] | None:
-    return fitted_names(steps[0]) if steps else part.names
-
-
 def _column_names(sample: Any) -> list[str]:
     names = list(getattr(sample, "columns", []))
     return names if all(isinstance(name, str) for name in names) else []
 
 
-def _with_spaces(names: list[str], sample: pd.DataFrame) -> list[str]:
+def _with_spaces(names: list[str], sample: Any) -> list[str]:
     """LightGBM writes a space in a name as an underscore."""
     spaced = {name.replace(" ", "_"): name for name in _column_names(sample)}
     return [spaced.get(name, name) for name in names]
 
 
-def _inputs(steps: list[Any], part: Part, names: list[str] | None) -> Inputs:
-    width = steps[0].n_features_in_ if steps else part.width
-    if names is not None and len(names) != width:
-        raise ValueError(f"The model has {width:,} features, but {len(names):,} are named. Name each, in order.")
-    inputs = Inputs(names or [f"x{index}" for index in range(width)], [Column(index) for index in range(width)])
-    for step in steps:
-        from signalprint.export.preprocessing import trace  # scikit-learn is slow to import
+def _names(given: list[str], width: int) -> list[str]:
+    if given and len(given) != width:
+        raise ValueError(f"The model has {width:,} features, but {len(given):,} are named. Name each, in order.")
+    return given or [f"x{index}" for index in range(width)]
 
-        inputs.columns = trace(step, inputs.columns, inputs)
+
+def _inputs(steps: list[Any], part: Part, names: list[str], real: pd.DataFrame | None) -> tuple[Inputs, list[str]]:
+    """The features as the steps and the last part read them, and notes."""
+    inputs, notes = Inputs(names, [Column(index) for index in range(len(names))]), []
+    if steps:
+        from signalprint.export.preprocessing import precision_of, trace  # scikit-learn is slow to import
+
+        precision = precision_of(steps, real)
+        inputs.precision = precision or "float64"
+        for step in steps:
+            inputs.columns = trace(step, inputs.columns, inputs)
+        if not precision and part.thresholds and any("divide" in s for column in inputs.columns for s in column.steps):
+            notes.append(ASSUMED_FLOAT64)
     inputs.feed(part)
-    return inputs
+    return inputs, notes
 
 
 def _spread_rows(count: int) -> Any:

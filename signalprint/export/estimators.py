@@ -25,6 +25,8 @@ _LOG_LINEAR = (linear_model.PoissonRegressor, linear_model.GammaRegressor, linea
 
 def sklearn_part(estimator: Any) -> Part:
     check_is_fitted(estimator)
+    if is_classifier(estimator) and len(estimator.classes_) < 2:
+        raise ValueError("The classifier was fitted on one class, so there is nothing to explain.")
     fields, predict = _fields(estimator), estimator.predict
     if is_classifier(estimator) and "notes" in fields:
         predict = estimator.decision_function

@@ -35,6 +35,8 @@ class Inputs:
 
     names: list[str]
     columns: list[Column]
+    precision: str = "float64"
+    """The type that the preprocessing is given, and so computes in."""
     levels: dict[int, list[Any]] = field(default_factory=dict)
     needs_value: set[int] = field(default_factory=set)
     needs_known_level: set[int] = field(default_factory=set)
@@ -62,4 +64,5 @@ class Inputs:
         }
         if self.columns == [Column(feature) for feature in range(len(names))]:
             return fields
-        return fields | {"columns": [vars(column) | {"feature": names[column.feature]} for column in self.columns]}
+        columns = [vars(column) | {"feature": names[column.feature]} for column in self.columns]
+        return fields | {"columns": columns, "precision": self.precision}

@@ -25,7 +25,8 @@ def probe_rows(inputs: Inputs, part: Part) -> pd.DataFrame:
     cells = {}
     for feature, name in enumerate(inputs.names):
         choices = _choices(feature, reading[feature], inputs, part, random)
-        values = pd.Series(choices[random.integers(len(choices), size=ROWS)], dtype=choices.dtype)
+        dtype = choices.dtype if feature in inputs.levels else inputs.precision
+        values = pd.Series(choices[random.integers(len(choices), size=ROWS)], dtype=dtype)
         cells[name] = values if feature in inputs.needs_value else values.mask(random.random(ROWS) < GAP_SHARE)
     return pd.DataFrame(cells)
 

@@ -108,6 +108,17 @@ def test_scalers_and_imputers_fold_into_the_model_to_the_last_bit(seed, steps, l
     assert_same(exported(pipeline), pipeline, frame, tolerance=tolerance, seed=seed)
 
 
+@pytest.mark.parametrize("scaler", [StandardScaler, RobustScaler, MinMaxScaler])
+def test_a_scaler_that_is_given_float32_rounds_as_it_did(scaler):
+    frame, target = table(gaps=True)
+    # XGBoost puts its thresholds on training values, so the last bit decides the side of many rows.
+    pipeline = make_pipeline(scaler(), XGBRegressor(n_estimators=4, n_jobs=1)).fit(frame.astype(np.float32), target)
+    model = exported(pipeline, sample=frame.astype(np.float32) if scaler is StandardScaler else None)
+    rows = frame.astype(np.float32).astype(float)
+    assert_same(model, lambda rows: pipeline.predict(rows.astype(np.float32)), rows, tolerance=2e-6)
+    assert bool(read(export_model(pipeline))[1].notes) == (scaler is StandardScaler)
+
+
 def with_unseen_levels(frame):
     return frame.replace({"currency": {"JPY": "SEK"}, "sector": {35: 1}})
 

@@ -32,7 +32,7 @@ class Columns:
     factor: Floats
     divisor: Floats
     precision: str = "float64"
-    """The type that the stages compute in."""
+    """The type that each operation rounds to, where a tree reads the result."""
 
     def fold_trees(self, trees: Trees, level_counts: Sequence[int | None]) -> Trees:
         """Trees on the raw features that send every row where `trees` send its columns, rounding included."""
@@ -77,14 +77,17 @@ class Columns:
         return slope
 
     def _staged(self, x: Floats, column: Integers) -> Floats:
-        largest = np.finfo(self.precision).max
+        x = self._rounded(x)
         with np.errstate(over="ignore"):
-            x = x.astype(self.precision)
-            for stage in zip(self.fill, self.shift, self.factor, self.divisor, strict=True):
-                fill, shift, factor, divisor = (part[column].astype(self.precision, copy=False) for part in stage)
-                # Held finite, or a factor of 0 would make a gap of it.
-                x = np.clip(np.where(np.isnan(x), fill, x) + shift, -largest, largest) * factor / divisor
-        return x.astype(np.float64, copy=False)
+            for fill, shift, factor, divisor in zip(self.fill, self.shift, self.factor, self.divisor, strict=True):
+                x = self._rounded(np.where(np.isnan(x), fill[column], x) + shift[column])
+                x = self._rounded(self._rounded(x * factor[column]) / divisor[column])
+        return x
+
+    def _rounded(self, x: Floats) -> Floats:
+        """Held finite too, or a factor of 0 would make a gap of an overflow."""
+        largest = np.finfo(self.precision).max
+        return np.clip(x, -largest, largest).astype(self.precision, copy=False).astype(np.float64, copy=False)
 
     def _solved(self, y: Floats, column: Integers) -> Floats:
         """About the x that a column turns into y, or 0 if there is none."""

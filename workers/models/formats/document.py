@@ -73,6 +73,7 @@ class Document(Options):
     needs_value: list[Name] = []
     needs_known_level: list[Name] = []
     columns: Annotated[list[Column], Field(min_length=1)] | None = None
+    precision: Literal["float64", "float32"] = "float64"
     link: Link | None = None
     classes: list[Label] = []
     linear: LinearPart | None = None

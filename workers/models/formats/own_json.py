@@ -48,7 +48,8 @@ def _model(document: Document, trees: Trees | None = None) -> Model:
     if document.ensemble is not None:
         trees = _ensemble(document.ensemble, column_counts)
         reads_gaps = all(tree.gap_left for tree in document.ensemble.trees)
-    body: Body = _dense(document, columns) if trees is None else columns.fold_trees(trees, counts)
+    rounding = replace(columns, precision=document.precision)
+    body: Body = _dense(document, columns) if trees is None else rounding.fold_trees(trees, counts)
     needs_value = {*document.needs_value, *([] if reads_gaps else (features[index] for index in columns.unfilled()))}
     link = document.link or ("identity" if not document.classes else "logistic" if body.outputs == 1 else "softmax")
     ordered = [name for name in features if name in needs_value]
