@@ -12,6 +12,7 @@ from workers.selection.bootstrap import DateBootstrap
 from workers.selection.importance import BlockShuffle
 from workers.selection.luck import Rotation, usable_shifts
 from workers.selection.metrics import Yardstick, influence
+from workers.selection.plan import plan
 from workers.selection.setup import prepare
 from workers.selection.unit_root import dickey_fuller
 
@@ -47,7 +48,7 @@ def test_the_luck_test_is_the_search_rerun_on_every_rotation(context):
 @pytest.mark.parametrize(("effect", "allowed"), [(0.0, range(3)), (0.6, range(9, 13))])
 def test_the_luck_test_tells_a_driver_from_persistent_noise(context, effect, allowed):
     results = [selection(context, persistent(seed, effect=effect), **PAIRS, luck={"repeats": 19}) for seed in range(12)]
-    assert sum(result.luck.p_value <= 0.05 for result in results) in allowed
+    assert sum((result.luck.p_value or 1) <= 0.05 for result in results) in allowed
 
 
 @pytest.mark.parametrize("drift", [0, 0.3])
@@ -84,15 +85,9 @@ def test_a_panel_rotates_within_each_entity_s_known_rows(context):
 
 
 def test_luck_runs_by_default_only_where_it_is_quick(context):
-    assert selection(context, series(columns=2), luck="auto").luck.repeats == 95
-    slow = selection(
-        context,
-        series(columns=1, effects=[1]),
-        luck="auto",
-        model={"type": "random_forest", "n_estimators": 250},
-        validation={"folds": 4},
-    )
-    assert slow.luck is None
+    assert plan(request_for(context.storage, series(), luck="auto"), context.storage).request["luck"] == {"repeats": 99}
+    slow = plan(request_for(context.storage, series(), luck="auto", model={"type": "mlp"}), context.storage)
+    assert slow.request["luck"] is None
     assert any('"luck": {"repeats": 99}' in note for note in slow.notes)
 
 
@@ -111,7 +106,10 @@ def test_the_bootstrap_s_closed_form_matches_resampling(context):
 def test_a_date_s_influence_is_the_score_s_slope_in_its_weight(context, metric):
     table = reference.awkward_panel(1, binary=True).dropna(subset="target")
     table, rows = table.assign(weight=table.weight / table.weight.mean()), study_of(context, table).rows
-    values, on = np.array(1 / (1 + np.exp(-table.signal.round(1)))), np.array(table.time == 7)
+    values, on = (
+        np.array(1 / (1 + np.exp(-table.signal.round(1)))),
+        np.array(table.time == table.target.groupby(table.time).std().idxmax()),
+    )
     nudged = table.assign(weight=table.weight * (1 + 1e-6 * on))
     slope = (reference.score(metric, [(nudged, values)]) - reference.score(metric, [(table, values)])) / 1e-6
     found = influence([Yardstick.of(metric, rows, np.arange(len(table)))], [values])[on].sum()

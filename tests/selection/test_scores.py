@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
 
 from tests.selection import reference
 from tests.selection.reference import awkward_panel, request_for, selection, series, splits_of, validate
@@ -118,16 +119,17 @@ def test_ties_go_to_fewer_features_and_then_to_the_names(context):
     assert [one.tied for one in result.ranking] == [True] * 6 + [False]
 
 
-def test_a_forest_scores_as_scikit_learn_s(context):
-    table, options = series(columns=2), {"n_estimators": 4, "max_depth": 2, "min_samples_leaf": 5}
-    result = selection(context, table, model={"type": "random_forest", **options}, validation={"folds": 2}, seed=7)
+def test_a_network_scores_as_scikit_learn_s(context):
+    table, options = series(columns=2, binary=True), {"hidden_layer_sizes": [4], "alpha": 0.1, "max_iter": 5}
+    result = selection(context, table, model={"type": "mlp", **options}, validation={"folds": 2}, seed=7)
     for one in result.ranking:
-        forest = RandomForestRegressor(**options, random_state=7)
-        parts = [
-            (other, forest.fit(train[one.features], train.target).predict(other[one.features]))
-            for train, other in splits_of(table, result)
-        ]
-        assert one.score == pytest.approx(reference.score("mse", parts), abs=1e-7)
+        parts = []
+        for train, other in splits_of(table, result):
+            known, new = reference.encoded(train, other, one.features)
+            with pytest.warns(ConvergenceWarning):
+                network = MLPClassifier(**options, random_state=7).fit(known, train.target)
+            parts.append((other, network.predict_proba(new)[:, 1]))
+        assert one.score == pytest.approx(reference.score("brier", parts), abs=1e-7)
 
 
 @pytest.mark.parametrize("shape", ["smooth", "tied", "outlier"])

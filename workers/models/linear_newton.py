@@ -136,7 +136,7 @@ def _add_rows(fit: Newton, first: int, size: int, penalty: float) -> None:
 
 @bare_step
 def _advance(fit: Newton, first: int, size: int, penalty: float) -> tuple[float, float]:
-    """Takes one step, which it leaves in `direction`; returns L and t. The rows before `first` are already factored and solved."""
+    """Takes a step and leaves it in `direction`; returns L and t. Rows before `first` are factored and solved."""
     extend_cholesky(fit.factor, first, size)
     solve_lower(fit.factor, fit.gradient, first, size)
     for j in range(size, size + (-size & 3)):

@@ -9,6 +9,7 @@ from workers.arrays import Floats, Integers, Positions
 from workers.context import Context
 from workers.models.encoding import Encoding
 from workers.selection.study import Study
+from workers.tables.feature_matrix import Features
 from workers.tables.folds import Fold
 from workers.tables.observations import Observations
 
@@ -34,12 +35,12 @@ class FoldDesign:
 
 
 def encode(rows: Observations, fold: Fold) -> FoldDesign:
-    train, weight = rows.features.take(fold.train), rows.weight[fold.train] / rows.weight[fold.train].mean()
+    train, weight = _window(rows.features, fold.train), rows.weight[fold.train] / rows.weight[fold.train].mean()
     if fold.scale_rows is None:
         encoding = Encoding.learn(train, weight)
     else:
         encoding = Encoding.learn(rows.features.take(fold.scale_rows), rows.weight[fold.scale_rows])
-    design, validation = encoding.apply(train), encoding.apply(rows.features.take(fold.validation))
+    design, validation = encoding.apply(train), encoding.apply(_window(rows.features, fold.validation))
     if fold.scale_rows is not None:
         center = (design @ weight / len(weight))[:, None]
         design, validation = design - center, validation - center
@@ -50,3 +51,10 @@ def encode(rows: Observations, fold: Fold) -> FoldDesign:
 def encode_all(study: Study, context: Context) -> list[FoldDesign]:
     """The folds' designs, and last the final one."""
     return context.map(lambda fold: encode(study.rows, fold), [*study.folds, study.final])
+
+
+def _window(features: Features, rows: Positions) -> Features:
+    """Consecutive rows, which is the usual case, need no copy."""
+    if len(rows) and (np.diff(rows) == 1).all():
+        return Features(features.names, features.values[:, rows[0] : rows[-1] + 1], features.levels)
+    return features.take(rows)

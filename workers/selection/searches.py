@@ -17,7 +17,7 @@ from workers.selection.scorers import make_scorer
 from workers.selection.sharding import shard_ranges
 
 # A batch is long enough to hide the Python around it, and short enough to keep the threads evenly loaded.
-BATCH_SECONDS = (0.001, 0.03)
+BATCH_SECONDS = (0.003, 0.03)
 BATCHES_PER_STAGE = 8
 BATCH_LOSSES = 2**19
 
@@ -132,7 +132,8 @@ class Searcher:
 
     def _batch_length(self, count: int, each: float) -> int:
         seconds = float(np.clip(count * each / BATCHES_PER_STAGE, *BATCH_SECONDS))
-        return max(1, min(ceil(seconds / each), BATCH_LOSSES // len(self._study.folds)))
+        batches = ceil(count / max(1, min(ceil(seconds / each), BATCH_LOSSES // len(self._study.folds))))
+        return ceil(count / (batches + batches % 2 if batches > 1 else 1))
 
     def _next_part(self, seconds: float) -> Context:
         start, self._spent, self._stages = self._spent, self._spent + seconds, self._stages + 1

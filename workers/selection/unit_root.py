@@ -8,7 +8,7 @@ from workers.arrays import Floats
 MIN_LENGTH = 12
 
 # For each level, the critical value on n rows is a + b / n + c / n^2. `benchmarks/selection_studies.py` checks both.
-CRITICAL_VALUES = {0.05: (-2.86, -2.9, -30.0), 0.001: (-4.09, -16.0, -300.0)}
+CRITICAL_VALUES = {0.05: (-2.86, -2.9, -55.0), 0.001: (-4.09, -20.0, -200.0)}
 
 
 def stationarity_margin(series: Floats, *, level: float) -> float:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from schemas.problems import InvalidInput
 from workers.arrays import Floats, Positions
@@ -22,18 +24,21 @@ class Features:
     """The sorted labels of each text feature."""
 
     @classmethod
+    def from_table(cls, table: pa.Table, rows: Positions) -> "Features":
+        values, levels = np.empty((table.num_columns, len(rows))), {}
+        for out, name, column in zip(values, table.column_names, table.columns, strict=True):
+            if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+                labels = column.unique().drop_null().sort()
+                column, levels[name] = pc.index_in(column, labels), labels.to_pylist()
+            elif pa.types.is_temporal(column.type):
+                raise InvalidInput(f"`{name}` must hold numbers.", pointer="/data/features")
+            numbers = (column if column.type == pa.float64() else column.cast(pa.float64(), safe=False)).to_numpy()
+            np.take(_bounded(numbers, name, pointer="/data/features"), rows, out=out, mode="clip")
+        return cls(table.column_names, values, levels)
+
+    @classmethod
     def from_frame(cls, frame: pd.DataFrame, names: Sequence[str], rows: Positions) -> "Features":
-        values = np.empty((len(names), len(rows)))
-        levels = {}
-        for index, name in enumerate(names):
-            column = frame[name]
-            if isinstance(column.dtype, pd.StringDtype):
-                codes, labels = pd.factorize(column, sort=True)
-                numbers, levels[name] = np.where(codes < 0, np.nan, codes), list(labels)
-            else:
-                numbers = finite_numbers(column, pointer="/data/features")
-            np.take(numbers, rows, out=values[index], mode="clip")
-        return cls(list(names), values, levels)
+        return cls.from_table(pa.table({name: pa.array(frame[name]) for name in names}), rows)
 
     def take(self, rows: Positions) -> "Features":
         return Features(self.names, self.values.take(rows, axis=1), self.levels)
@@ -48,10 +53,13 @@ def finite_numbers(column: pd.Series, *, pointer: str) -> Floats:
     """A numeric or boolean column as floats, with NaN for a gap."""
     if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind == "M":
         raise InvalidInput(f"`{column.name}` must hold numbers.", pointer=pointer)
-    numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
-    if (infinite := np.flatnonzero(np.abs(numbers) > LARGEST)).size:
+    return _bounded(column.to_numpy(dtype=np.float64, na_value=np.nan), str(column.name), pointer=pointer)
+
+
+def _bounded(numbers: Floats, name: str, *, pointer: str) -> Floats:
+    if (beyond := (np.abs(numbers) > LARGEST).nonzero()[0]).size:
         raise InvalidInput(
-            f"`{column.name}` is infinite or beyond {LARGEST:g} in {infinite.size:,} rows, first in row {infinite[0] + 1:,}. "
+            f"`{name}` is infinite or beyond {LARGEST:g} in {beyond.size:,} rows, first in row {beyond[0] + 1:,}. "
             "Replace those cells or leave them empty.",
             pointer=pointer,
         )

@@ -76,7 +76,10 @@ def load_observations(data: Data, storage: Storage, *, with_features: bool = Tru
     """All of the dataset's rows. `data` comes from `resolve_roles`. A plan can usually do without the features."""
     names = (data.features or []) if with_features else []
     roles = [name for role in ROLES if (name := getattr(data, role)) is not None]
-    return observations_of(storage.read_frame(data.dataset_id, [*roles, *names]), data, names)
+    table = storage.read_table(data.dataset_id, [*roles, *names])
+    # The features go around pandas, which takes longer over a wide table's columns than a search does.
+    bare = observations_of(table.select(list(dict.fromkeys(roles))).to_pandas(ignore_metadata=True), data, [])
+    return replace(bare, features=Features.from_table(table.select(names), bare.position))
 
 
 def observations_of(frame: pd.DataFrame, data: Data, names: Sequence[str]) -> Observations:
