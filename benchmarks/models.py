@@ -1,6 +1,6 @@
-"""Uploading, predicting and fitting, beside the libraries. Run as `python -m benchmarks.models [case ...]`.
+"""Uploading, and predicting beside the libraries. Run as `python -m benchmarks.models [case ...]`.
 
-No job only predicts or only fits, so those two are timed in process, each side on two threads.
+No job only predicts, so that is timed in process, each side on two threads.
 """
 
 import sys
@@ -12,11 +12,9 @@ import xgboost
 from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.harness import running_service, timed
-from schemas.estimators import RandomForest
 from schemas.models import ModelOptions
 from signalprint.export import export_model
 from workers.context import Context
-from workers.models.fitting import fit_model
 from workers.models.packing import unpack
 from workers.models.predict import predict
 from workers.models.reader import convert
@@ -66,25 +64,7 @@ def predicting():
         print(f"predict 1,000,000 rows, {name}: {seconds:.2f} s, {ratio:.1f} x the library (timed on a tenth)")
 
 
-def forest():
-    for rows, columns, depth in [(200, 4, 6), (6000, 12, 6), (6000, 12, None), (30_000, 22, 6)]:
-        (features, target), (later, outcome) = problem(rows, columns), problem(5000, columns, seed=1)
-        options = {"n_estimators": 100, "max_depth": depth, "min_samples_leaf": 5}
-        estimator, peer = (
-            RandomForest(type="random_forest", **options),
-            RandomForestRegressor(**options, n_jobs=THREADS),
-        )
-        seconds, model = timed(partial(fit_model, estimator, features, target, np.ones(rows), context=context))
-        peer_seconds, _ = timed(partial(peer.fit, features.values.T, target))
-        errors = [np.std(outcome - guess) for guess in (predict(model, later), peer.predict(later.values.T))]
-        np.testing.assert_allclose(*errors, rtol=0.03)
-        print(
-            f"fit a forest, {rows:,} x {columns}, depth {depth}: {seconds:.3f} s, {peer_seconds / seconds:.0f} x "
-            f"scikit-learn; error on new rows {errors[0]:.3f} against {errors[1]:.3f}"
-        )
-
-
-CASES = {"upload": upload, "predict": predicting, "forest": forest}
+CASES = {"upload": upload, "predict": predicting}
 
 if __name__ == "__main__":
     for case in sys.argv[1:] or CASES:

@@ -55,9 +55,11 @@ def _document(model: Any, sample: Any, features: Sequence[str] | None) -> Json:
     inputs, notes = _inputs(steps, part, names, real)
     tables = [probe_rows(inputs, part), *([] if real is None else [real])]
     answers = [_predict(steps, part, table, trained_on, real=table is real) for table in tables]
-    rows = [row for table in tables for row in _cells(table, inputs.levels)]
+    # Without names, a feature is known by its position, so one that the pipeline drops keeps its place.
+    kept = inputs.read() if given else list(range(len(names)))
+    rows = [row for table in tables for row in _cells(table, kept, inputs.levels)]
     checks = {"rows": rows, "predictions": np.concatenate(answers).tolist()}
-    return {"notes": notes} | inputs.fields() | part.fields | {"named": bool(given), "sample": checks}
+    return {"notes": notes} | inputs.fields(kept) | part.fields | {"named": bool(given), "sample": checks}
 
 
 def _file_content(model: Any) -> bytes | None:
@@ -79,7 +81,8 @@ def _around_file(content: bytes, sample: Any, predictions: Any, features: Sequen
         if len(predictions) != len(sample):
             raise ValueError(f"`sample` has {len(sample):,} rows, but there are {len(predictions):,} `predictions`.")
         answers = np.asarray(predictions, dtype=np.float64)[_spread_rows(len(sample))]
-        document["sample"] = {"rows": _cells(_sample_rows(sample, names), {}), "predictions": answers.tolist()}
+        table = _sample_rows(sample, names)
+        document["sample"] = {"rows": _cells(table, range(table.shape[1]), {}), "predictions": answers.tolist()}
     return to_json(HEADER | document)
 
 
@@ -170,10 +173,13 @@ def _predict(steps: list[Any], part: Part, table: pd.DataFrame, trained_on: list
         return np.asarray(part.predict(rows), dtype=np.float64).reshape(len(table), -1)
 
 
-def _cells(table: pd.DataFrame, levels: dict[int, list[Any]]) -> list[tuple[float | str | None, ...]]:
+def _cells(
+    table: pd.DataFrame, kept: Sequence[int], levels: dict[int, list[Any]]
+) -> list[tuple[float | str | None, ...]]:
     """Rows with each category as its label."""
     columns = []
-    for feature, (_, values) in enumerate(table.items()):
+    for feature in kept:
+        values = table.iloc[:, feature]
         labels = {label: str(label) for label in levels.get(feature, [])}
         is_label = feature in levels or not pd.api.types.is_numeric_dtype(values)
         columns.append(

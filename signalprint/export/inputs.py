@@ -54,13 +54,17 @@ class Inputs:
         if not part.takes_gaps:
             self.needs_value |= {column.feature for column in self.columns if not column.is_filled}
 
-    def fields(self) -> Json:
+    def read(self) -> list[int]:
+        """The features that some column follows from."""
+        return sorted({column.feature for column in self.columns})
+
+    def fields(self, kept: list[int]) -> Json:
         names = self.names
         fields = {
-            "features": names,
-            "categories": {names[feature]: list(map(str, labels)) for feature, labels in self.levels.items()},
-            "needs_value": [names[feature] for feature in sorted(self.needs_value)],
-            "needs_known_level": [names[feature] for feature in sorted(self.needs_known_level)],
+            "features": [names[feature] for feature in kept],
+            "categories": {names[each]: list(map(str, self.levels[each])) for each in kept if each in self.levels},
+            "needs_value": [names[feature] for feature in kept if feature in self.needs_value],
+            "needs_known_level": [names[feature] for feature in kept if feature in self.needs_known_level],
         }
         if self.columns == [Column(feature) for feature in range(len(names))]:
             return fields

@@ -137,6 +137,16 @@ def test_one_hot_columns_become_categories(filling, last):
     assert_same(exported(pipeline, sample=frame), pipeline, with_unseen_levels(frame))
 
 
+def test_dropped_columns_are_no_features_whatever_they_hold():
+    frame, target = table(categories=True)
+    frame["month"] = np.datetime64("2020-01-31")
+    columns = make_column_transformer((StandardScaler(), ["trend", "carry"]))
+    pipeline = make_pipeline(columns, linear_model.Ridge()).fit(frame, target)
+    model = exported(pipeline, sample=frame)
+    assert model.features == ["carry", "trend"]
+    assert_same(model, pipeline, frame.drop(columns="month"))
+
+
 def test_the_histogram_boosters_own_categories():
     frame, target = table(gaps=True, categories=True)
     original = ensemble.HistGradientBoostingRegressor(**BRIEF, min_samples_leaf=3).fit(frame, target)

@@ -2,6 +2,7 @@ import lightgbm
 import numpy as np
 import pytest
 from pydantic import TypeAdapter
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
@@ -52,6 +53,7 @@ def library(name, binary):
         "logistic": lambda: LogisticRegression(solver="newton-cholesky", tol=1e-12),
         "ridge": Ridge,
         "lasso": lambda: Lasso(0.01, tol=1e-12),
+        "random_forest": lambda: RandomForestRegressor(**options),
         "gradient_boosting": lambda: (lightgbm.LGBMClassifier if binary else lightgbm.LGBMRegressor)(**boosting),
         "mlp": lambda: (MLPClassifier if binary else MLPRegressor)(**options),
     }[name]()
@@ -63,7 +65,7 @@ def library(name, binary):
         ("logistic", True),
         ("ridge", False),
         ("lasso", False),
-        *((name, b) for name in LEARNERS[1:] for b in (False, True)),
+        *((name, b) for name in LEARNERS for b in (False, True)),
     ],
 )
 def test_a_fit_on_raw_features_is_the_librarys_on_the_design_and_survives_storage(name, binary, storage):
@@ -73,11 +75,15 @@ def test_a_fit_on_raw_features_is_the_librarys_on_the_design_and_survives_storag
         later = later.take(np.arange(290))
     weight = WEIGHT / WEIGHT.mean()
     encoding = Encoding.learn(features, weight)
-    mean = np.average(target, weights=weight) if name in LEARNERS and not binary else 0
+    mean = np.average(target, weights=weight) if name in LEARNERS[1:] and not binary else 0
     spread = np.sqrt(np.average((target - mean) ** 2, weights=weight)) if mean else 1
     original = library(name, binary).fit(encoding.apply(features).T, (target - mean) / spread, sample_weight=weight)
     design = encoding.apply(later).T
-    expected = original.predict_proba(design)[:, 1] if binary else original.predict(design) * spread + mean
+    expected = (
+        original.predict_proba(design)[:, 1]
+        if hasattr(original, "classes_")
+        else original.predict(design) * spread + mean
+    )
 
     model = fit_model(estimator(name), features, target, WEIGHT, positive="up" if binary else None, seed=3)
     info = save_model(model, storage)
@@ -109,11 +115,21 @@ def test_rows_without_weight_and_the_units_of_target_and_weight_change_nothing(n
     assert predict(tiny, later) / unit == pytest.approx(predict(plain, later), abs=1e-12)
 
 
+def test_a_deep_forest_is_scikit_learns_on_the_target_itself_despite_its_tied_splits():
+    frame, target = table()
+    features = Features.from_frame(frame, list(frame), np.arange(200))
+    options = {"n_estimators": 5, "max_depth": None, "min_samples_leaf": 1, "max_features": 1.0}
+    model = fit_model(estimator("random_forest").model_copy(update=options), features, target.to_numpy() / 99, ONES)
+    design = Encoding.learn(features, ONES).apply(features).T
+    original = RandomForestRegressor(**options, random_state=0).fit(design, target / 99)
+    assert predict(model, features) == pytest.approx(original.predict(design), abs=1e-15)
+
+
 def test_a_forest_follows_its_weights():
     features = Features(["flat"], np.zeros((1, 200)))
     target = np.arange(200) % 2 * 1.0
     model = fit_model(estimator("random_forest"), features, target, 1 + 98 * target)
-    assert predict(model, features) == pytest.approx(0.99, abs=0.005)
+    assert predict(model, features) == pytest.approx(0.99, abs=0.01)
 
 
 @pytest.mark.parametrize("name", LEARNERS[:2])

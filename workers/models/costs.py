@@ -13,10 +13,9 @@ def fit_seconds(estimator: Estimator, rows: int, columns: int) -> float:
     """`columns` counts a category once for each level. A network is assumed to use all its iterations."""
     match estimator:
         case RandomForest():
-            # Rows are read out of order, which is slower once they outgrow the cache.
-            per_cell = (1.5e-9 + 1.3e-9 * estimator.max_features) * (1 + min(2.5, rows / 200_000))
-            per_tree = 2e-5 + per_cell * rows * (columns + 1) * _depth(estimator, rows)
-            return 1e-7 * rows * columns + estimator.n_estimators * per_tree
+            searched = max(1.0, columns * estimator.max_features)
+            sorting = rows * log2(rows + 2) * searched * _depth(estimator, rows)
+            return estimator.n_estimators * (2.5e-4 + 4e-9 * sorting)
         case GradientBoosting():
             depth = _depth(estimator, rows)
             leaves = min(2**depth, rows / estimator.min_samples_leaf)

@@ -1,27 +1,29 @@
-"""Forests, boosting and networks, fitted on a design of shape (columns, rows).
+"""Forests, boosting and networks, fitted by their libraries on a design of shape (columns, rows).
 
 Each sees a numeric target standardised, because the libraries' tolerances and step sizes assume a scale near 1.
 """
 
+import math
 import warnings
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import lightgbm
 import numpy as np
+import sklearn
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from schemas.estimators import GradientBoosting, Mlp, RandomForest
 from schemas.models import Link
 from workers.arrays import Floats
 from workers.context import Context
+from workers.models.assembly import Tree, assemble, float32_at_most
 from workers.models.dense import Activation
-from workers.models.forest import grow_forest
 from workers.models.formats.lightgbm_text import read_lightgbm
 from workers.models.links import apply_link
 from workers.models.trees import Trees
-from workers.models.walking import Walker
 
 # `max_iter` is a budget that the caller sets. A filter around each fit would not be thread-safe.
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.neural_network")
@@ -41,7 +43,8 @@ class Training:
     rows: Floats
     """Shape (rows, columns)."""
     target: Floats
-    weight: Floats
+    weight: Floats | None
+    """None if they are all equal."""
     binary: bool
     seed: int
     context: Context | None
@@ -80,9 +83,9 @@ def learn(
     """`context` lends a forest its threads, and takes the progress."""
     if not weight.all():
         design, target, weight = design[:, weight > 0], target[weight > 0], weight[weight > 0]
-    mean = 0.0 if binary else float(np.average(target, weights=weight))
-    spread = 1.0 if binary else float(np.sqrt(np.average((target - mean) ** 2, weights=weight)))
-    training = Training(design.T, (target - mean) / (spread or 1.0), weight / weight.mean(), binary, seed, context)
+    mean, spread = (0.0, 1.0) if binary else _standardisation(estimator, target, weight)
+    uneven = weight / weight.mean() if np.ptp(weight) else None
+    training = Training(design.T, (target - mean) / (spread or 1.0), uneven, binary, seed, context)
     match estimator:
         case RandomForest():
             return Learned(Forest(estimator, training), mean, spread)
@@ -92,19 +95,62 @@ def learn(
             return Learned(Perceptron(estimator, training), mean, spread)
 
 
+def _standardisation(estimator: Learner, target: Floats, weight: Floats) -> tuple[float, float]:
+    mean = float(np.average(target, weights=weight))
+    spread = float(np.sqrt(np.average((target - mean) ** 2, weights=weight)))
+    if isinstance(estimator, RandomForest):
+        # A power of two changes no rounding, so tied splits fall as they do in scikit-learn on the target itself.
+        return 0.0, 2.0 ** math.frexp(spread)[1]
+    return mean, spread
+
+
 class Forest:
+    """`RandomForestRegressor`, tree for tree, without its overhead. On a 0/1 target it splits as Gini does."""
+
     link: Link = "identity"
 
     def __init__(self, estimator: RandomForest, training: Training) -> None:
-        design, target, weight = training.rows.T, training.target, training.weight
-        self._trees = grow_forest(estimator, design, target, weight, seed=training.seed, context=training.context)
-        self._walker = Walker(self._trees)
+        rows, count = np.asfortranarray(training.rows, dtype=np.float32), len(training.target)
+        share = None if training.weight is None else training.weight / training.weight.sum()
+        options = estimator.model_dump(include={"max_depth", "min_samples_leaf", "max_features"})
+
+        def grow(seeds: list[int]) -> list[Any]:
+            # Reseeding a generator takes a tenth of the time of making one.
+            trees, random = [], np.random.RandomState(0)
+            with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
+                for seed in seeds:
+                    random.seed(seed)
+                    drawn = random.randint(0, count, count) if share is None else random.choice(count, count, p=share)
+                    weight = np.bincount(drawn, minlength=count).astype(np.float64)
+                    random.seed(seed)
+                    tree = DecisionTreeRegressor(**options, random_state=random)
+                    trees.append(tree.fit(rows, training.target, weight, check_input=False).tree_)
+            return trees
+
+        seeds = np.random.RandomState(training.seed).randint(2**31 - 1, size=estimator.n_estimators).tolist()
+        groups = training.context.map(grow, [[seed] for seed in seeds]) if training.context else [grow(seeds)]
+        self._trees = [tree for group in groups for tree in group]
 
     def margin(self, rows: Floats) -> Floats:
-        return self._walker.margins(rows.T).ravel()
+        rounded = np.ascontiguousarray(rows, dtype=np.float32)
+        total = np.zeros(len(rows))
+        for tree in self._trees:
+            total += tree.predict(rounded)[:, 0]
+        return total / len(self._trees)
 
     def body(self) -> Trees:
-        return self._trees
+        trees = [
+            Tree(
+                feature=tree.feature,
+                threshold=float32_at_most(tree.threshold),
+                left=tree.children_left,
+                right=tree.children_right,
+                gap_left=tree.missing_go_to_left,
+                value=tree.value[:, 0, 0] / len(self._trees),
+            )
+            for tree in self._trees
+        ]
+        return assemble(trees, base=0.0, level_counts=[None] * self._trees[0].n_features)
 
 
 class Boosting:
@@ -147,8 +193,7 @@ class Perceptron:
         self.link: Link = "logistic" if training.binary else "identity"
         kind = MLPClassifier if training.binary else MLPRegressor
         self._network = kind(**estimator.model_dump(exclude={"type"}), random_state=training.seed)
-        weight = None if (training.weight == 1).all() else training.weight
-        self._network.fit(np.ascontiguousarray(training.rows), training.target, sample_weight=weight)
+        self._network.fit(np.ascontiguousarray(training.rows), training.target, sample_weight=training.weight)
 
     def margin(self, rows: Floats) -> Floats:
         *hidden, (weights, biases) = zip(self._network.coefs_, self._network.intercepts_, strict=True)

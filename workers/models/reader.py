@@ -1,8 +1,9 @@
-"""The process that reads one uploaded model: `python -m workers.models.reader PATH`, with the options on stdin.
+"""The process that reads one uploaded model: `python -m workers.models.reader PATH MEMORY`, with options on stdin.
 
-It answers with a line of JSON, the description, and then the packed body; or with a problem and the status REFUSED.
+It answers with a line of JSON, the description, and then the packed body; or with a problem and the status EX_DATAERR.
 """
 
+import os
 import resource
 import sys
 from contextlib import suppress
@@ -15,9 +16,6 @@ from schemas.problems import FieldProblem, InvalidInput
 from workers.models.formats.detection import read_model
 from workers.models.formats.imported import check_shape, renamed
 from workers.models.packing import describe, pack
-
-REFUSED = 3
-MAX_MEMORY_BYTES = 6 * 2**30
 
 
 def convert(content: bytes, options: ModelOptions) -> tuple[ModelDescription, bytes]:
@@ -41,20 +39,18 @@ def convert(content: bytes, options: ModelOptions) -> tuple[ModelDescription, by
     return description, pack(model.body)
 
 
-def main() -> int:
+def main(path: Path, memory: int) -> int:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # macOS has no such limit, and a lower one may be in force
-        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     try:
-        description, payload = convert(
-            Path(sys.argv[1]).read_bytes(), ModelOptions.model_validate_json(sys.stdin.read())
-        )
+        description, payload = convert(path.read_bytes(), ModelOptions.model_validate_json(sys.stdin.read()))
     except InvalidInput as error:
         sys.stdout.buffer.write(FieldProblem(pointer=error.pointer, detail=error.detail).model_dump_json().encode())
-        return REFUSED
+        return os.EX_DATAERR
     sys.stdout.buffer.writelines([description.model_dump_json().encode(), b"\n", payload])
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(Path(sys.argv[1]), int(sys.argv[2])))

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from schemas.models import ModelDescription, ModelInfo, ModelOptions
 from schemas.problems import FieldProblem, InvalidInput
-from workers.models.reader import MAX_MEMORY_BYTES, REFUSED
 from workers.storage import Storage
 
 MAX_SECONDS = 120
+MAX_MEMORY_BYTES = 6 * 2**30
 
 
 def import_model(path: Path, storage: Storage, options: ModelOptions | None = None) -> ModelInfo:
     reader = _run_reader(path, options or ModelOptions())
-    if reader.returncode == REFUSED:
+    if reader.returncode == os.EX_DATAERR:
         problem = FieldProblem.model_validate_json(reader.stdout)
         raise InvalidInput(problem.detail, pointer=problem.pointer)
     if reader.returncode != 0:
@@ -30,7 +30,7 @@ def import_model(path: Path, storage: Storage, options: ModelOptions | None = No
 def _run_reader(path: Path, options: ModelOptions) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
-            [sys.executable, "-P", "-m", "workers.models.reader", str(path)],
+            [sys.executable, "-P", "-m", "workers.models.reader", str(path), str(MAX_MEMORY_BYTES)],
             input=options.model_dump_json().encode(),
             capture_output=True,
             timeout=MAX_SECONDS,
