@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -42,11 +43,16 @@ def overhead():
         for name, (frame, build_request) in jobs.items():
             plain = partial(bare, client.http, parquet_file(frame).getvalue(), build_request)
             full = partial(with_client, client, frame, build_request)
-            assert json.loads(plain()) == full()[0]
+            expected = json.loads(plain())
+            started = time.process_time()
+            result, _ = full()
+            own = time.process_time() - started
+            assert result == expected
             # Taken in turns, so that a drift in the machine's speed falls on both.
             turns = [(timed(plain)[0], timed(full)[0]) for _ in range(REPEATS)]
             without, through = map(statistics.median, zip(*turns, strict=True))
             print(f"{name}: bare HTTP {without:.2f} s, client {through:.2f} s ({through / without - 1:+.0%})")
+            print(f"  of which the client's own processor time: {1000 * own:.0f} ms ({own / without:.1%})")
 
 
 def cold():

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import inspect
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from enum import StrEnum
@@ -45,6 +46,8 @@ def writable(path: Path | None) -> Path | None:
     """Checked before the job runs, since a temporary service's result cannot be fetched again."""
     if path is not None and (path.is_dir() or not path.parent.is_dir()):
         raise typer.BadParameter(f"{path} must name a file in a folder that exists.")
+    if path is not None and not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise typer.BadParameter(f"There is no permission to write {path}.")
     return path
 
 

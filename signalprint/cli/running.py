@@ -15,7 +15,7 @@ from signalprint.cli.outcomes import deliver, explained_errors, print_json
 from signalprint.cli.summaries import show_plan
 from signalprint.cli.terminal import Terminal
 from signalprint.client.client import Client
-from signalprint.client.requests import is_id, with_ids
+from signalprint.client.requests import is_id, model_reference, with_ids
 from signalprint.client.results import Result
 from signalprint.launcher.temporary import temporary_service
 
@@ -66,7 +66,8 @@ def _check_usage(request: dict[str, Any], running: Running, outputs: list[Path])
         raise typer.BadParameter("A temporary service ends with the command. Give --url too.", param_hint="--detach")
     if outputs and (running.detach or running.dry_run):
         raise typer.BadParameter(f"With --detach or --dry-run there is no result to save as {outputs[0]}.")
-    inputs = [Path(table) for table in _tables(request)]
+    model = model_reference(request.get("model", {})).get("id")
+    inputs = [Path(name) for name in [*_tables(request), model] if isinstance(name, str)]
     for output in outputs:
         if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
             raise typer.BadParameter(f"{output} is an input, and would be overwritten. Choose another name.")

@@ -45,6 +45,8 @@ def _with_dataset(client: "Client", entry: Any, *, read: Json | None = None) -> 
     """`entry` is a table, or an object that has one as `dataset`, perhaps with its `read` options."""
     is_object = isinstance(entry, Mapping) and not isinstance(entry, Dataset | FeaturesResult)
     fields = dict(entry) if is_object else {"dataset": entry}
+    if fields.get("read") and is_id(fields.get("dataset")):
+        raise ValueError("A stored dataset has been read already. Give the read options with its file instead.")
     options = fields.pop("read", read) or {}
     if "dataset" in fields:
         fields["dataset"] = _dataset_id(client, fields["dataset"], options)

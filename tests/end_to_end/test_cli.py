@@ -59,6 +59,7 @@ def test_a_dry_run_shows_the_work(command):
 
 def test_read_options_reach_the_reader(command):
     assert "/date_order" in command(f"select events.csv {QUICK} --read date_order=never", status=1).stderr
+    assert "read already" in command(f"select {'a' * 32} --read sheet=Monthly", status=1).stderr
 
 
 def test_a_violation_and_an_error_have_different_statuses(command, example):
@@ -94,6 +95,7 @@ def test_a_model_file_is_fingerprinted_with_its_returns(command, example):
     Path("model.json").write_bytes(export_model(model))
     example.assign(earned=example["noise"] / 100).to_csv("returns.csv", index=False)
     line = "fingerprint returns.csv --time origin --model model.json --returns earned --rule sign --save c.parquet"
+    assert "overwritten" in command(f"{line} --save model.json", status=2).stderr
     assert "not all known to be out of sample" in command(line).stdout
     assert pd.read_parquet("c.parquet")["prediction"].tolist() == pytest.approx((3 * example["market"]).tolist())
 
@@ -140,7 +142,7 @@ def test_a_wrong_command_line_is_refused_before_any_work(command, arguments, mes
     assert message in " ".join(command(f"select {arguments}", status=2).stderr.replace("│", "").split())
 
 
-def test_ctrl_c_cancels_the_job(command, client):
+def test_a_stopped_command_cancels_its_job(command, client):
     line = f"select events.csv {ROLES} --model mlp --set luck.repeats=99"
     earlier = {job.id for job in client.jobs(status="running")}
     with subprocess.Popen([PROGRAM, *line.split()], stderr=subprocess.PIPE, text=True) as process:
