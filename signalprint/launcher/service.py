@@ -69,7 +69,8 @@ def launch(
             "SIGNALPRINT_REDIS_URL": f"unix://{redis_socket}",
             "SIGNALPRINT_STORAGE_URL": str(data_dir.resolve() / "storage"),
         }
-        chosen = {**os.environ, **settings, "SIGNALPRINT_HOST": host}
+        # Temporary files go beside the socket, so that those of a killed process are removed with it.
+        chosen = {**os.environ, **settings, "SIGNALPRINT_HOST": host, "TMPDIR": str(redis_socket.parent)}
         environment = chosen | {name: url for name, url in embedded.items() if not chosen.get(name)}
         supervisor = Supervisor(environment, socket_folder=redis_socket.parent, log=log)
         stack.callback(supervisor.close)

@@ -1,12 +1,15 @@
 """A private service that lasts for one block of code."""
 
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
 
-from signalprint.client import Client
+from signalprint.client.client import Client
+from signalprint.client.errors import ServiceError
 from signalprint.launcher.errors import LaunchError
 from signalprint.launcher.service import launch
 
@@ -24,8 +27,11 @@ def temporary_service(**settings: object) -> Iterator[Client]:
     ):
         try:
             service.await_ready()
-        except LaunchError as error:
-            log.seek(0)
-            raise LaunchError(f"{error}\n{log.read().decode(errors='replace')}") from None
-        with Client(service.url, token) as client:
-            yield client
+            with Client(service.url, token) as client:
+                yield client
+        except (LaunchError, ServiceError) as error:
+            if isinstance(error, LaunchError) or error.status == HTTPStatus.INTERNAL_SERVER_ERROR:
+                # The message points to a log that is about to be removed.
+                log.seek(0)
+                sys.stderr.write(log.read().decode(errors="replace"))
+            raise
