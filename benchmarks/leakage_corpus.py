@@ -6,6 +6,7 @@ A market is a frame of prices with one column for each asset. Every feature is a
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -230,6 +231,19 @@ def cases(world):
     yield Case(copied, data, {"rows on both sides": ["duplicate_rows"]}, [])
 
 
+def true_predictors(random, *, rows, is_binary, is_level):
+    """A target that its features really drive, some through their changes, with no leak at all."""
+    persistence = random.choice([0, 0.5, 0.9, 0.98], size=3)
+    drivers = [signal.lfilter([np.sqrt(1 - one**2)], [1, -one], random.normal(size=rows)) for one in persistence]
+    table = pd.DataFrame(dict(zip(["main driver", "second driver", "leading driver"], drivers, strict=True)))
+    outcome = 3 * table["main driver"] + table["second driver"] + 0.5 * table["leading driver"].shift(3).fillna(0)
+    outcome += random.choice([0.1, 1, 3]) * random.normal(size=rows)
+    outcome = signal.lfilter([1], [1, -0.95 * is_level], outcome)
+    table["lagged driver"] = table["main driver"].shift(2)
+    data = {"time": "time", "target": "target", "label_delay": int(random.choice([1, 3]))}
+    return Case(table.assign(time=range(rows), target=outcome > 0 if is_binary else outcome), data, {}, list(table))
+
+
 def simulated_prices(random, *, rows, assets=1, clustered=False):
     """With `clustered`, fat tails and volatility that comes in spells."""
     shape = (rows, assets)
@@ -266,3 +280,6 @@ def corpus(seed, real) -> Iterator[tuple[str, str, Case]]:
         for name, prices in markets(random, real):
             for case in cases(World(prices.set_axis(range(prices.shape[1]), axis=1), kind, random)):
                 yield name, kind, case
+    for rows, is_binary, is_level in product((120, 240, 1000, 5000), (False, True), (False, True)):
+        case = true_predictors(random, rows=rows, is_binary=is_binary, is_level=is_level)
+        yield f"simulated, {rows} rows", "driven by its features", case

@@ -1,9 +1,10 @@
 """The plots and sample rows that go with a finding."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypedDict
+from typing import TypedDict, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from schemas.leakage import Plot, Sample, Trace
 from workers.arrays import Floats, Positions
@@ -14,6 +15,7 @@ MAX_POINTS = 200
 MAX_SAMPLES = 5
 WINDOW_ROWS = 60
 
+Number = TypeVar("Number", np.int64, np.float64)
 Cell = int | float | str | None
 
 
@@ -22,9 +24,9 @@ class Extent(TypedDict):
     first: int | str | None
 
 
-def thinned(rows: Positions, most: int = MAX_POINTS) -> Positions:
+def thinned(rows: NDArray[Number], most: int = MAX_POINTS) -> NDArray[Number]:
     """At most `most` of the rows, evenly spread."""
-    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(np.int64)]
+    return rows if len(rows) <= most else rows[np.arange(most) * (len(rows) - 1) // (most - 1)]
 
 
 def extent(table: Observations, rows: Positions) -> Extent:

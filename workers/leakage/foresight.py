@@ -24,9 +24,13 @@ LATER_SHARE = 0.3
 # A sign carries less than the number does, for a leak and for a true predictor alike.
 BINARY_LATER_SHARE = 0.18
 
-# For a window that ends at the row's own target, or earlier, in a feature that resembles no single target.
+# For a window that ends at the row's own target, or earlier, and how far that must pass the share of any one target.
 OWN_SHARE = 0.6
 UNPUBLISHED_SHARE = 0.9
+HIDDEN_SHARE = 0.3
+
+# A first autocorrelation.
+PERSISTENT = 0.25
 
 # The agreement must rest on about this many rows, so that one crash cannot make it.
 MIN_SUPPORT = 4
@@ -166,10 +170,11 @@ def _comparisons(found: Stages) -> Iterator[tuple[Fit, Fit, float, int]]:
     is_binary = found.window.layout.series.rows.is_binary
     for fit, _ in found.later:
         yield found.present, fit, BINARY_LATER_SHARE if is_binary else LATER_SHARE, found.later[0][1].lead
-    if _smooths_the_target(found.window):
-        yield found.pending, found.present, OWN_SHARE, 0
-        yield found.published, found.pending, UNPUBLISHED_SHARE, found.pending_lead
-        yield found.published, found.last, UNPUBLISHED_SHARE, 0
+    if not _could_drive_target(found.window):
+        beyond = _resemblance(found.window) + HIDDEN_SHARE
+        yield found.pending, found.present, max(OWN_SHARE, beyond), 0
+        yield found.published, found.pending, max(UNPUBLISHED_SHARE, beyond), found.pending_lead
+        yield found.published, found.last, max(UNPUBLISHED_SHARE, beyond), 0
 
 
 def _share(news: Fit, before: Fit, after: Fit) -> float:
@@ -178,13 +183,17 @@ def _share(news: Fit, before: Fit, after: Fit) -> float:
     return min(with_all, (bulk(before.residual) - bulk(after.residual)) / (bulk(news.residual) or np.inf))
 
 
-def _smooths_the_target(window: Window) -> bool:
-    """A true predictor, or a lag of one, resembles a single target; or it drives a target that is smoother than it."""
-    feature, target, rows = window.feature, window.target, window.rows
-    alone = Fit.of(window.response, np.empty((0, len(rows))))
-    resemblance = target.gains(alone, -window.layout.reach, 0, rows).max()
-    own, targets = (np.corrcoef(strip.at([0, -1], rows, fill=True))[0, 1] for strip in (feature, target))
-    return bool(resemblance < OWN_SHARE and own > targets)
+def _could_drive_target(window: Window) -> bool:
+    """A persistent target may be the running result of a rougher feature, which then explains its news honestly."""
+    strips = (window.feature, window.target)
+    own, target = (np.corrcoef(strip.at([0, -1], window.rows, fill=True))[0, 1] for strip in strips)
+    return bool(target > max(own, PERSISTENT))
+
+
+def _resemblance(window: Window) -> float:
+    """A true predictor, or a lag of one, owes all that the targets explain to a single one of them."""
+    alone = Fit.of(window.response, np.empty((0, len(window.rows))))
+    return float(window.target.gains(alone, -window.layout.reach, 0, window.rows).max())
 
 
 def _is_significant(window: Window, before: Fit, after: Fit, chance: float) -> bool:

@@ -1,5 +1,6 @@
 """Reads the table to audit, including one that a selection job would refuse."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,9 @@ from numpy.typing import NDArray
 
 from schemas.data import Data
 from schemas.problems import InvalidInput
+from workers.arrays import Floats, Mask
 from workers.storage import Storage
+from workers.tables.feature_matrix import LARGEST
 from workers.tables.observations import Observations, observations_of
 from workers.tables.roles import ROLES, listed
 
@@ -36,32 +39,31 @@ def load_table(data: Data, storage: Storage, *, with_features: bool = True) -> t
     return _in_content_order(replace(table, position=kept[table.position])), notes
 
 
-def feature_hashes(table: Observations) -> NDArray[np.uint64]:
-    """Equal for rows whose features are all equal."""
-    hashes = np.zeros(len(table), dtype=np.uint64)
-    for values in table.features.values:
-        hashes = mixed(hashes, values)
+def row_hashes(columns: Sequence[Floats]) -> NDArray[np.uint64]:
+    """Equal for rows whose cells are all equal."""
+    hashes = np.zeros(len(columns[0]), dtype=np.uint64)
+    for values in columns:
+        # One bit pattern for every gap and for both zeros.
+        hashes = pd.util.hash_array(hashes ^ np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64))
     return hashes
 
 
-def mixed(hashes: NDArray[np.uint64], values: NDArray[np.float64]) -> NDArray[np.uint64]:
-    # One bit pattern for every gap and for both zeros.
-    bits = np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
-    return pd.util.hash_array(hashes ^ bits)
-
-
 def _blank_infinities(frame: pd.DataFrame) -> list[str]:
-    names = [name for name, column in frame.items() if column.dtype.kind == "f" and np.isinf(column.to_numpy()).any()]
+    names = [name for name, column in frame.items() if column.dtype.kind == "f" and _is_beyond(column).any()]
     for name in names:
-        frame[name] = frame[name].replace([np.inf, -np.inf], np.nan)
-    return [f"Infinite cells were read as gaps in {listed(names)}."] if names else []
+        frame[name] = frame[name].mask(_is_beyond(frame[name]))
+    return [f"Cells that are infinite or beyond {LARGEST:g} were read as gaps in {listed(names)}."] if names else []
+
+
+def _is_beyond(column: pd.Series) -> Mask:
+    return np.asarray(np.abs(column.to_numpy()) > LARGEST)
 
 
 def _in_content_order(table: Observations) -> Observations:
     """Rows that time and entity do not put in order are ordered by their cells."""
     if table.data.time is not None and not table.repeated_keys().size:
         return table
-    content = mixed(mixed(feature_hashes(table), table.target), table.weight)
+    content = row_hashes([*table.features.values, table.target, table.weight])
     if table.data.time is None:
         return replace(table.take(np.lexsort((table.entity, content))), timeline=table.timeline)
     return table.take(np.lexsort((table.timeline.label_available, content, table.entity, table.timeline.origin)))

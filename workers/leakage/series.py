@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import fft
 
 from schemas.data import Data
 from workers.arrays import Floats, Integers, Mask, Positions
@@ -100,8 +99,8 @@ class Series:
 def autocorrelations(values: Floats) -> Floats:
     """From lag 0, with gaps counted as the mean."""
     centred = np.nan_to_num(values - np.nanmean(values))
-    size = fft.next_fast_len(2 * len(values), real=True)
-    covariances: Floats = fft.irfft(np.abs(fft.rfft(centred, size)) ** 2, size)[: len(values)]
+    size = 1 << (2 * len(values)).bit_length()
+    covariances: Floats = np.fft.irfft(np.abs(np.fft.rfft(centred, size)) ** 2, size)[: len(values)]
     return covariances / (covariances[0] or 1.0)
 
 

@@ -7,7 +7,7 @@ from schemas.leakage import Evidence
 from workers.arrays import Floats, Integers, Positions
 from workers.leakage.audit import FALSE_ALARM_RATE, Audit, Rule, needs_target
 from workers.leakage.exhibits import MAX_SAMPLES, extent, instant, rows_over_time, sample
-from workers.leakage.loading import feature_hashes, mixed
+from workers.leakage.loading import row_hashes
 from workers.leakage.splits import cutoffs
 from workers.tables.observations import Observations
 
@@ -52,8 +52,11 @@ def _match(table: Observations, copy: int, original: int) -> dict[str, int | str
 def _copies(table: Observations, *, is_timed: bool) -> tuple[Positions, Positions]:
     """Each row that repeats an earlier one beyond chance, and that earlier one."""
     rows = np.flatnonzero(~np.isnan(table.target))
-    features = feature_hashes(table)[rows]
-    content = pd.factorize(mixed(features, table.target[rows]))[0]
+    columns = [values for values in table.features.values if not _is_identifier(values)]
+    if not columns:
+        return rows[:0], rows[:0]
+    features = pd.factorize(row_hashes(columns)[rows])[0]
+    content = pd.factorize(row_hashes([features.astype(np.float64), table.target[rows]]))[0]
     if is_timed and _is_discrete(table.target[rows][np.unique(content, return_index=True)[1]]):
         # Slow features and a persistent state make neighbours alike, with no copying.
         is_new = (np.diff(content, prepend=-1) != 0) | (np.diff(table.entity[rows], prepend=-1) != 0)
@@ -61,21 +64,26 @@ def _copies(table: Observations, *, is_timed: bool) -> tuple[Positions, Position
     distinct = np.unique(content, return_index=True)[1]
     repeats = np.flatnonzero(distinct[content] != np.arange(len(rows)))
     disagreements = len(distinct) - len(pd.unique(features))
-    if not repeats.size or disagreements > MAX_DISAGREEMENT * len(repeats):
-        repeats = repeats[:0] if _is_discrete(table.target[rows[distinct]]) else repeats
+    if disagreements > MAX_DISAGREEMENT * len(repeats) and _is_discrete(table.target[rows[distinct]]):
+        repeats = repeats[:0]
     copies, originals = rows[repeats], rows[distinct[content[repeats]]]
-    is_telling = _chance_of_match(table, copies, rows[distinct]) * len(rows) ** 2 < FALSE_ALARM_RATE
+    is_telling = _chance_of_match([table.target, *columns], copies, rows[distinct]) * len(rows) ** 2 < FALSE_ALARM_RATE
     return copies[is_telling], originals[is_telling]
+
+
+def _is_identifier(values: Floats) -> bool:
+    """A row number or a serial differs even between copies."""
+    return bool(values[0] % 1 == 0 and np.all(values % 1 == 0) and np.all(np.diff(np.sort(values)) > 0))
 
 
 def _is_discrete(target: Floats) -> bool:
     return len(pd.unique(target)) < len(target) / 2
 
 
-def _chance_of_match(table: Observations, copies: Positions, distinct: Positions) -> Floats:
+def _chance_of_match(columns: list[Floats], copies: Positions, distinct: Positions) -> Floats:
     """That another row has each copy's cells, if the columns were independent."""
     chance = np.ones(len(copies))
-    for values in [table.target, *table.features.values] if copies.size else []:
+    for values in columns if copies.size else []:
         codes: Integers = pd.factorize(values, use_na_sentinel=False)[0]
         counts = np.bincount(codes[distinct], minlength=codes.max() + 1)
         # Where no two rows share a value, the column is far finer than its rows can show.

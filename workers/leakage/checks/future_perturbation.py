@@ -203,7 +203,7 @@ RULE = Rule(
     find,
     needs=(),
     passed="Changing the labels not yet available and the later features moved no prediction at any cutoff, nor the "
-    "ranking. This tests the procedure, and says nothing of how the features were made.",
+    "ranking frozen at a holdout. This tests the procedure, and says nothing of how the features were made.",
     cure="Train each fold on the labels available at its start, learn scaling and filtering inside the fold, keep "
     "folds in time order, and choose before looking at the holdout. A selection job does all of these.",
 )

@@ -6,7 +6,7 @@ A target that is merely persistent has no such spike.
 """
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from schemas.leakage import Evidence
 from workers.arrays import Floats
@@ -16,30 +16,37 @@ from workers.leakage.series import Series, autocorrelations
 
 MAX_HORIZON = 300
 
+# The sign of a sum has a much shallower spike than the sum.
+MIN_DEPTH = 0.25
+MIN_BINARY_DEPTH = 0.05
+
+# A few switches of a persistent state can lie the same distance apart by chance.
+MIN_SUPPORT = 9
+
 
 def find(audit: Audit) -> list[Evidence]:
     series = audit.series
-    target = series.rows.target
-    changes = series.changes(_tamed(target))
-    rows = np.flatnonzero(~np.isnan(changes))
-    most = min(MAX_HORIZON, series.length // 3, len(rows) // 3)
-    if most < 2 or not np.any(changes[rows]):
+    target = _tamed(series.rows.target)
+    changes = series.changes(target)
+    most = min(MAX_HORIZON, series.length // 3, np.count_nonzero(~np.isnan(changes)) // 3)
+    if most < 2:
         return []
-    spikes, memory = autocorrelations(changes), autocorrelations(_tamed(target))
+    spikes, memory = autocorrelations(changes), autocorrelations(target)
     horizon = 2 + int(spikes[2 : most + 1].argmin())
-    # A delay in calendar time is a varying number of rows.
+    # A horizon or a delay in calendar time is a varying number of rows.
     delay = int(np.quantile(series.waits, 0.9)) if series.waits.size else series.length
-    if horizon <= delay or not _is_overlap(series, changes, spikes, memory, horizon, most):
+    chance = FALSE_ALARM_RATE / np.sqrt(most)
+    is_spike = any(_is_spike(series, changes, spikes, horizon, blur, chance) for blur in {0, horizon // 10})
+    if horizon <= delay or not is_spike or memory[1] - memory[horizon] < 0.15:
         return []
-    lags = list(range(1, min(2 * horizon + 3, len(memory))))
-    heights = {"target": memory[lags].tolist(), "its changes": spikes[lags].tolist()}
+    lags = list(range(1, 2 * horizon + 1))
     finding = Evidence(
         status="suspicious",
         features=[series.rows.data.target or ""],
         detail=f"The target behaves like a sum over {horizon} periods, yet its label counts as known after {delay}. "
         "If those periods lie ahead of the forecast, training labels overlap the rows that are scored.",
         measures={"horizon": horizon, "delay": delay, "autocorrelation_of_changes": spikes[horizon]},
-        plot=bars("lag in periods", lags, "autocorrelation", heights),
+        plot=bars("lag", lags, "autocorrelation", {"target": memory[lags].tolist(), "changes": spikes[lags].tolist()}),
     )
     return [finding]
 
@@ -50,18 +57,21 @@ def _tamed(target: Floats) -> Floats:
     return np.clip(target, low, high) if low < high else target
 
 
-def _is_overlap(series: Series, changes: Floats, spikes: Floats, memory: Floats, horizon: int, most: int) -> bool:
-    # Persistence alone makes every early lag negative, so the spike is measured from the lag after it.
-    depth = min(spikes[horizon + 1], spikes[horizon - 1] if horizon > 2 else 0, 0) - spikes[horizon]
-    if horizon > 2 and not series.rows.is_binary:
-        depth = min((spikes[horizon - 1] + spikes[horizon + 1]) / 2, 0) - spikes[horizon]
+def _is_spike(series: Series, changes: Floats, spikes: Floats, horizon: int, blur: int, chance: float) -> bool:
+    """At the lags within `blur` of the horizon."""
+    lags = np.arange(horizon - blur, horizon + blur + 1)
+    # Persistence alone makes every early lag a little negative, so the spike is measured from the lags beside it.
+    beside = spikes[[lag for lag in (lags[0] - 1, lags[-1] + 1) if lag > 1]].mean()
+    depth = min(beside, 0) * (1 + blur) - spikes[lags].sum()
+    # A seasonal target returns after twice the lag of its dip; a sum does not.
+    is_seasonal = spikes[2 * horizon] > -0.7 * spikes[horizon]
+    if is_seasonal or not depth >= (MIN_BINARY_DEPTH if series.rows.is_binary else MIN_DEPTH):
+        return False
     rows = np.flatnonzero(~np.isnan(changes))
     independent = series.effective_rows(changes[rows], changes[rows], rows)
-    is_significant = depth * np.sqrt(independent) > stats.norm.isf(FALSE_ALARM_RATE / np.sqrt(most))
-    # A seasonal target returns after twice the lag of its dip; a sum does not.
-    is_seasonal = spikes[min(2 * horizon, len(spikes) - 1)] > -spikes[horizon] * 0.7
-    is_deep = depth >= (0.05 if series.rows.is_binary else 0.25)
-    return bool(is_significant and is_deep and not is_seasonal and memory[1] - memory[horizon] > 0.15)
+    products = np.nan_to_num(changes * sum(series.at(changes, lag) for lag in lags))
+    is_broad = products.sum() ** 2 >= MIN_SUPPORT * (products @ products)
+    return bool(is_broad and special.ndtr(-depth * np.sqrt(independent / len(lags))) < chance)
 
 
 RULE = Rule(

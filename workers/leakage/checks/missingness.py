@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from schemas.leakage import Evidence
 from workers.arrays import Floats, Mask, Positions
@@ -22,7 +22,7 @@ def find(audit: Audit) -> list[Evidence]:
     aspects = {"value": target}
     if not series.rows.is_binary:
         aspects["distance from its median"] = np.abs(target - np.nanmedian(target))
-    ranks = {aspect: stats.rankdata(values[rows], "dense") - 1 for aspect, values in aspects.items()}
+    ranks = {aspect: np.unique(values[rows], return_inverse=True)[1] for aspect, values in aspects.items()}
     verdicts: dict[bytes, tuple[str, float] | None] = {}
 
     def examine(name: str, values: Floats) -> Evidence | None:
@@ -55,32 +55,34 @@ def _tells(
 
 
 def _gamma(gaps: Mask, ranks: Positions) -> float:
-    """Of the pairs of one row with a gap and one without whose targets differ: the share higher less the share lower."""
+    """Over pairs of a row with a gap and one without, ties aside: the share with the higher target less the rest."""
     with_gap, without = (np.bincount(ranks, side).astype(np.float64) for side in (gaps, ~gaps))
     higher, lower = with_gap @ (np.cumsum(without) - without), without @ (np.cumsum(with_gap) - with_gap)
     return float((higher - lower) / (higher + lower))
 
 
 def _strength(gaps: Mask, values: Floats) -> float:
-    return float(abs(np.corrcoef(gaps, stats.rankdata(values))[0, 1]))
+    return float(abs(np.corrcoef(gaps, pd.Series(values).rank())[0, 1]))
 
 
 def _chance(audit: Audit, gaps: Mask, rows: Positions, ranks: Positions) -> float:
     """By the best split of the target: a likelihood ratio, counted on as many rows as are independent."""
-    with_gap, total = np.cumsum(np.bincount(ranks, gaps))[:-1], np.cumsum(np.bincount(ranks))[:-1]
-    below = total * stats.entropy([with_gap, total - with_gap])
-    above_gaps, above_total = gaps.sum() - with_gap, len(gaps) - total
-    above = above_total * stats.entropy([above_gaps, above_total - above_gaps])
-    information = stats.entropy([gaps.sum(), (~gaps).sum()]) - (below + above).min() / len(gaps)
-    independent = audit.series.effective_rows(gaps.astype(np.float64), stats.rankdata(ranks), rows)
-    return float(stats.chi2.sf(2 * independent * information, 1) * np.sqrt(len(total)))
+    with_gap, total = np.cumsum(np.bincount(ranks, gaps)), np.cumsum(np.bincount(ranks)).astype(np.float64)
+    split = _entropy(with_gap[:-1], total[:-1]) + _entropy(with_gap[-1] - with_gap[:-1], total[-1] - total[:-1])
+    information = (_entropy(with_gap[-1:], total[-1:])[0] - split.min()) / len(gaps)
+    independent = audit.series.effective_rows(gaps.astype(np.float64), pd.Series(ranks).rank().to_numpy(), rows)
+    return float(special.chdtrc(1, 2 * independent * information) * np.sqrt(len(split)))
+
+
+def _entropy(gaps: Floats, rows: Floats) -> Floats:
+    return np.asarray(rows * (special.entr(gaps / rows) + special.entr(1 - gaps / rows)))
 
 
 def _finding(audit: Audit, name: str, gaps: Mask, rows: Positions, aspect: str, gamma: float) -> Evidence:
     table = audit.series.rows
     target = table.target[rows]
     is_exact = abs(gamma) == 1 and not np.isin(target[gaps], target[~gaps]).any()
-    bins = target if table.is_binary else pd.qcut(stats.rankdata(target, "ordinal"), PLOT_BINS, labels=False) + 1
+    bins = target if table.is_binary else pd.qcut(pd.Series(target).rank(method="first"), PLOT_BINS, labels=False) + 1
     shares = pd.Series(gaps).groupby(np.asarray(bins, dtype=np.int64)).mean()
     return Evidence(
         status="violation" if is_exact else "suspicious",

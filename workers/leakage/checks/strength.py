@@ -14,6 +14,7 @@ from workers.tables.folds import Fold
 MAX_BINS = 32
 MAX_FOLDS = 10
 MAX_ROWS = 20_000
+EDGE_ROWS = 2000
 
 # A bin's mean is shrunk to the overall mean as if it held this many more rows.
 PRIOR_ROWS = 5
@@ -72,12 +73,19 @@ def _by_line(values: Floats, train: Sample, test: Sample) -> Floats:
 
 def _by_bin(values: Floats, train: Sample, test: Sample) -> Floats:
     x = values[train.rows]
-    some = np.sort(x[thinned(np.flatnonzero(~np.isnan(x)), 2000)])
+    some = np.sort(thinned(x[~np.isnan(x)], EDGE_ROWS))
     bins = int(np.clip(round(len(x) ** (1 / 3)), 2, MAX_BINS))
-    edges = np.unique(some[np.arange(bins) * len(some) // bins]) if some.size else some
-    # NaN sorts last, so the final edge gives the gaps a bin of their own.
-    edges = np.append(edges[edges > some[:1]], np.inf) if len(edges) > 2 else np.append(np.unique(some)[1:2], np.inf)
-    return _means(edges.searchsorted(x, "right"), edges.searchsorted(values[test.rows], "right"), train)
+    # A bin ends at each quantile, so a value that fills whole bins, such as a dummy's 0, is set apart on both sides.
+    quantiles = some[np.arange(1, bins) * len(some) // bins] if some.size else some
+    heavy = quantiles[np.searchsorted(some, quantiles, "right") - np.searchsorted(some, quantiles) > len(some) / bins]
+    edges = np.unique([*quantiles, *np.nextafter(heavy, -np.inf)])
+    return _means(_bins(x, edges), _bins(values[test.rows], edges), train)
+
+
+def _bins(values: Floats, edges: Floats) -> Integers:
+    """The gaps have a bin of their own. With this few edges, comparing with all beats searching."""
+    above = (values > edges[:, None]).view(np.int8).sum(axis=0, dtype=np.int8)
+    return np.where(np.isnan(values), len(edges) + 1, above).astype(np.int64)
 
 
 def _by_level(values: Floats, train: Sample, test: Sample) -> Floats:

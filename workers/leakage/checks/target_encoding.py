@@ -22,9 +22,10 @@ def find(audit: Audit) -> list[Evidence]:
 
     def examine(name: str, values: Floats) -> Evidence | None:
         rows = np.flatnonzero(labelled & ~np.isnan(values))
-        groups, levels = pd.factorize(values[rows])
-        if name in copied or not MIN_GROUPS <= len(levels) <= len(rows) / 2:
+        # Sorting counts the distinct values much faster than hashing does.
+        if name in copied or not MIN_GROUPS <= np.count_nonzero(np.diff(np.sort(values[rows]))) + 1 <= len(rows) / 2:
             return None
+        groups, levels = pd.factorize(values[rows])
         means = np.bincount(groups, table.target[rows]) / np.bincount(groups)
         # The noise in a mean of many rows is small, and a true probability lies within it.
         noise = np.std(table.target[rows] - means[groups]) / np.sqrt(len(rows) / len(levels))

@@ -8,7 +8,7 @@ import numpy as np
 from schemas.leakage import Evidence
 from workers.arrays import Floats, Positions
 from workers.leakage.audit import Audit, Rule, needs_target
-from workers.leakage.checks.target_copy import copies
+from workers.leakage.checks.target_copy import MIN_EVENTS_FOR_PROOF, copies
 from workers.leakage.exhibits import extent, scatter, thinned
 from workers.leakage.forms import as_fractions
 from workers.leakage.lookahead import lookaheads
@@ -103,21 +103,18 @@ def _news(audit: Audit, target: Floats, rows: Positions) -> float:
 def _rebuilt(audit: Audit, problem: Problem, names: list[str], rows: Positions) -> Evidence | None:
     table = audit.series.rows
     filled = np.nan_to_num(problem.columns - _means(problem.columns))
-    path = _forward(problem, filled, _best_pair(problem.target, filled))
-    chosen = _exact_subset(problem, path) or _exact_subset(problem, _backward(problem, filled))
+    pair = _best_pair(problem.target, filled)
+    chosen = _exact_subset(problem, _forward(problem, filled, pair)) or _exact_subset(
+        problem, _backward(problem, filled)
+    )
     if chosen:
         known = ~np.isnan(problem.columns[chosen]).any(axis=0)
         constant, slopes = coefficients(problem.target[known], problem.columns[chosen][:, known])
-        combination = constant + slopes @ problem.columns[chosen]
-    elif table.is_binary and len(path) > 1:
-        chosen, slopes = sorted(path[:2]), np.array([1.0, -1.0])
-        combination = slopes @ problem.columns[chosen]
-        if monotone_link(np.sign(combination), problem.target, chance=audit.chance / len(names)) is None and (
-            monotone_link(combination, problem.target, chance=audit.chance / len(names)) is None
-        ):
-            return None
+    elif table.is_binary and (signs := _threshold_signs(problem, pair, audit.chance / len(names))) is not None:
+        chosen, constant, slopes = pair, 0.0, signs
     else:
         return None
+    combination = constant + slopes @ problem.columns[chosen]
     parts = [names[index] for index in chosen]
     present = ~np.isnan(table.features.select(parts).values).any(axis=0) & ~np.isnan(table.target)
     return Evidence(
@@ -129,6 +126,14 @@ def _rebuilt(audit: Audit, problem: Problem, names: list[str], rows: Positions) 
         measures=dict(zip(parts, slopes.tolist(), strict=True)),
         plot=scatter(f"{problem.description} of the columns", combination, table.data.target or "", table.target[rows]),
     )
+
+
+def _threshold_signs(problem: Problem, pair: list[int], chance: float) -> Floats | None:
+    """An event that is one column passing another, or their sum passing a level."""
+    for signs in (np.array([1.0, -1.0]), np.ones(2)) if len(pair) == 2 else ():
+        if monotone_link(signs @ problem.columns[pair], problem.target, chance=chance):
+            return signs if min(problem.target.sum(), (1 - problem.target).sum()) >= MIN_EVENTS_FOR_PROOF else None
+    return None
 
 
 def _means(columns: Floats) -> Floats:

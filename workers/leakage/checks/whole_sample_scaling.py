@@ -5,20 +5,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from schemas.leakage import Evidence
 from workers.arrays import Floats, Integers, Positions
 from workers.leakage.audit import FALSE_ALARM_RATE, MIN_ROWS, Audit, NotChecked, Rule
-from workers.leakage.exhibits import extent, over_time
+from workers.leakage.exhibits import extent, over_time, thinned
 from workers.leakage.splits import cutoffs
 
-# Admits single precision and six printed decimals.
-EXACT = 2e-6
-
-# A column that was standardised before a few rows were dropped is far nearer to mean 0 and SD 1 than a sample
-# from a standard normal: within this many standard errors, in both.
+# In standard errors of a standard normal sample. The first admits columns rounded to four decimals. The second is
+# for columns that lost a few rows after they were standardised, and means something only for several at once.
+EXACT = 1e-3
 NEAR = 0.35
+ROUGHLY = 4
+
+# Of the column's spread, for a single coincidence that rounding cannot be allowed for.
+ROUND_OFF = 1e-10
 
 
 @dataclass(frozen=True)
@@ -27,117 +29,118 @@ class Column:
 
     values: Floats
     date: Integers
-    entity: Integers
     first_cutoff: int
     """How many of the values precede the first fold."""
 
     @cached_property
-    def levels(self) -> tuple[Floats, Integers]:
-        return np.unique(self.values, return_counts=True)
+    def ordered(self) -> Floats:
+        return np.sort(self.values)
+
+    @cached_property
+    def starts(self) -> Positions:
+        """Where each distinct value begins in `ordered`."""
+        return np.flatnonzero(np.append(True, self.ordered[1:] != self.ordered[:-1]))
+
+    @cached_property
+    def counts(self) -> Integers:
+        return np.diff(self.starts, append=len(self.values))
+
+    @cached_property
+    def mode(self) -> float:
+        return float(self.ordered[self.starts[self.counts.argmax()]])
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self.values.mean())
+
+    @cached_property
+    def spread(self) -> float:
+        return float(self.values.std())
 
     @property
     def is_continuous(self) -> bool:
-        return len(self.levels[0]) >= max(MIN_ROWS, len(self.values) / 20)
+        return len(self.starts) >= max(MIN_ROWS, len(self.values) / 20)
+
+    @property
+    def is_trend(self) -> bool:
+        return np.array_equal(self.values, self.ordered)
 
     @property
     def is_by_design(self) -> bool:
-        """Centred on each date, or symmetric like a balanced dummy, a seasonal wave or a trend: nothing was learned."""
-        levels, counts = self.levels
-        is_symmetric = np.allclose(np.repeat(levels, counts), -np.repeat(levels, counts)[::-1], atol=EXACT)
-        return is_symmetric or np.abs(np.bincount(self.date, self.values)).max() <= 1e-3 * self.values.std() * np.sqrt(
-            np.bincount(self.date).max()
-        )
+        """Centred on each date, or symmetric like a balanced dummy or a seasonal wave: no later row was needed."""
+        totals = np.bincount(self.date, self.values)
+        return bool(totals @ totals < self.values @ self.values / 4) or np.allclose(self.ordered, -self.ordered[::-1])
+
+    @property
+    def distance_from_standard(self) -> float:
+        """With either way of counting the degrees of freedom."""
+        count = len(self.values)
+        spread = min(abs(self.spread * correction - 1) for correction in (1, np.sqrt(count / (count - 1))))
+        return float(max(abs(self.mean), spread * np.sqrt(2)) * np.sqrt(count))
 
 
 def _standardised(column: Column) -> str | None:
-    if _is_standard(column.values) and not column.is_by_design:
-        return "has a mean of exactly 0 and a standard deviation of exactly 1 over the whole table"
-    if _is_standard(np.append(column.values, -column.values.sum()), EXACT / np.sqrt(len(column.values))):
-        if not column.is_by_design:
-            return "has a mean of exactly 0 and a standard deviation of exactly 1 once one dropped row is put back"
+    sign, count = "has a mean of exactly 0 and a standard deviation of exactly 1", len(column.values)
+    # The last row has no target, and is often dropped afterwards. Its value is whatever brings the sum to 0.
+    squares = count * (column.spread**2 + column.mean**2) + (count * column.mean) ** 2
+    if column.distance_from_standard <= EXACT and not column.is_by_design:
+        return f"{sign} over the whole table"
+    if min(abs(squares - count), abs(squares - count - 1)) <= ROUND_OFF * count * 100 and not column.is_by_design:
+        return f"{sign} once one dropped row is put back"
     return None
-
-
-def _is_standard(values: Floats, tolerance: float = EXACT) -> bool:
-    errors = np.abs(values @ values / np.array([len(values), len(values) - 1]) - 1)
-    return bool(abs(values.mean()) <= EXACT and errors.min() <= tolerance)
 
 
 def _centred(column: Column) -> str | None:
-    values = column.values
-    counts = np.bincount(column.entity)
-    # Each further entity that agrees makes chance less likely, but one mean is near 0 quite often.
-    tolerance = values.std() * (EXACT if np.count_nonzero(counts) > 2 else 1e-7 / np.sqrt(len(values)))
-    if np.all(np.abs(np.bincount(column.entity, values)) <= tolerance * counts) and column.is_continuous:
-        scope = "for each entity" if np.count_nonzero(counts) > 1 else "over the whole table"
-        return None if column.is_by_design or _sums_to_zero_by_rounding(column) else f"has a mean of exactly 0 {scope}"
-    return _centred_overall(column)
+    # Changes in a quoted price add up to 0 whenever it ends where it began.
+    is_centred = abs(column.mean) <= ROUND_OFF * column.spread and not _is_round(thinned(column.values), decimals=6)
+    return "has a mean of exactly 0 over the whole table" if is_centred and not column.is_by_design else None
 
 
-def _centred_overall(column: Column) -> str | None:
-    values = column.values
-    is_centred = abs(values.mean()) <= values.std() * 1e-7 / np.sqrt(len(values))
-    if is_centred and column.is_continuous and not column.is_by_design and not _sums_to_zero_by_rounding(column):
-        return "has a mean of exactly 0 over the whole table"
-    return None
-
-
-def _sums_to_zero_by_rounding(column: Column) -> bool:
-    """Changes in a quoted price add up to 0 whenever it ends where it began."""
-    return _is_round(column.values[column.values != 0][:MIN_ROWS], decimals=6)
-
-
-def _is_round(values: Floats, *, decimals: int) -> bool:
-    return bool(np.all(np.abs(values - np.round(values, decimals)) <= 1e-10 * np.maximum(np.abs(values), 1)))
+def _is_round(values: Floats | float, *, decimals: int) -> bool:
+    return np.allclose(values, np.round(values, decimals), rtol=1e-12, atol=1e-11)
 
 
 def _filled_with_mean(column: Column) -> str | None:
-    levels, counts = column.levels
-    mode = levels[counts.argmax()]
-    tolerance = 1e-7 * column.values.std() / np.sqrt(len(column.values))
-    if counts.max() > 1 and abs(mode - column.values.mean()) <= tolerance and column.is_continuous:
-        if abs(mode) > tolerance and not _is_round(np.array([mode]), decimals=3):
-            return f"holds the mean of the whole column in {counts.max():,} rows, as if its gaps were filled with it"
+    is_mean = column.counts.max() > 1 and abs(column.mode - column.mean) <= ROUND_OFF * column.spread
+    if is_mean and column.is_continuous and not _is_round(column.mode, decimals=3):
+        return f"holds the mean of the whole column in {column.counts.max():,} rows, as if to fill its gaps"
     return None
 
 
 def _filled_with_median(column: Column) -> str | None:
-    levels, counts = column.levels
-    top = counts.argmax()
-    below, above = counts[:top].sum(), counts[top + 1 :].sum()
-    stands_out = counts[top] >= 5 and len(levels) > 0.9 * (below + above) and min(below, above) >= MIN_ROWS
-    if stands_out and below == above and not _is_round(levels[top : top + 1], decimals=0):
-        return f"holds the median of the whole column in {counts[top]:,} rows, as if its gaps were filled with it"
+    below, filled = column.starts[column.counts.argmax()], column.counts.max()
+    is_median = filled >= 5 and MIN_ROWS <= below == len(column.values) - below - filled
+    if is_median and len(column.starts) > 1.8 * below and not _is_round(column.mode, decimals=1):
+        return f"holds the median of the whole column in {filled:,} rows, as if to fill its gaps"
     return None
 
 
 def _ranked(column: Column) -> str | None:
-    levels, counts = column.levels
-    percentiles = (np.cumsum(counts) - (counts - 1) / 2) / len(column.values)
-    is_trend = np.all(np.diff(column.values) >= 0)
-    if np.abs(levels - percentiles).max() <= EXACT and len(levels) >= len(column.values) / 2 and not is_trend:
-        return "holds each value's percentile among all rows of the table"
-    return None
+    if len(column.starts) < len(column.values) / 2 or abs(column.mean - 0.5) > 1 / len(column.values):
+        return None
+    percentiles = (column.starts + (column.counts + 1) / 2) / len(column.values)
+    is_ranked = np.allclose(column.ordered[column.starts], percentiles, rtol=0, atol=1e-6) and not column.is_trend
+    return "holds each value's percentile among all rows of the table" if is_ranked else None
 
 
 def _min_max_scaled(column: Column) -> str | None:
-    levels, counts = column.levels
-    spans = abs(levels[-1] - 1) <= 1e-12 and min(abs(levels[0]), abs(levels[0] + 1)) <= 1e-12
-    if not (spans and column.is_continuous and counts[0] == counts[-1] == 1) or np.all(np.diff(column.values) >= 0):
+    lowest, highest = column.ordered[[0, -1]]
+    spans = max(abs(highest - 1), min(abs(lowest), abs(lowest + 1))) <= ROUND_OFF
+    if not (spans and column.is_continuous and column.counts[0] == column.counts[-1] == 1) or column.is_trend:
         return None
     # Extremes that the first training rows hold already are what an honest scaler would have found.
     if max(column.values.argmin(), column.values.argmax()) < column.first_cutoff:
         return None
-    return f"runs from exactly {levels[0]:.0f} to exactly 1 over the whole table, touching each bound once"
+    return f"runs from exactly {lowest:.0f} to exactly 1 over the whole table, touching each bound once"
 
 
 def _robustly_scaled(column: Column) -> str | None:
-    if not column.is_continuous or len(column.levels[0]) < 0.9 * len(column.values):
+    count = len(column.values)
+    if len(column.starts) < 0.9 * count or abs(column.ordered[[(count - 1) // 2, count // 2]].sum()) > ROUND_OFF:
         return None
-    low, median, high = np.quantile(np.repeat(*column.levels), [0.25, 0.5, 0.75])
-    if abs(median) <= 1e-12 and abs(high - low - 1) <= 1e-12 and not column.is_by_design:
-        return "has a median of exactly 0 and an interquartile range of exactly 1 over the whole table"
-    return None
+    if abs(np.diff(np.quantile(column.ordered, [0.25, 0.75]))[0] - 1) > ROUND_OFF or column.is_by_design:
+        return None
+    return "has a median of exactly 0 and an interquartile range of exactly 1 over the whole table"
 
 
 Signature = Callable[[Column], str | None]
@@ -157,12 +160,12 @@ def find(audit: Audit) -> list[Evidence]:
         if len(rows) < MIN_ROWS or np.ptp(values[rows]) == 0:
             return None
         early = int(np.searchsorted(table.timeline.origin[rows], first_cutoff))
-        column = Column(values[rows], date[rows], table.entity[rows], early)
+        column = Column(values[rows], date[rows], early)
         for signature in (*PROOFS, *HINTS):
             if (sign := signature(column)) is not None:
                 # Without a time column, the table may be no more than the training rows.
                 return _finding(audit, name, values, rows, sign, signature in PROOFS and table.data.time is not None)
-        if (distance := _distance_from_standard(column.values)) <= 4 and not column.is_by_design:
+        if (distance := column.distance_from_standard) <= ROUGHLY and not column.is_by_design:
             distances[name] = (distance, values, rows)
         return None
 
@@ -172,15 +175,10 @@ def find(audit: Audit) -> list[Evidence]:
     return findings + [_finding(audit, name, *distances[name][1:], sign, False) for name in near]
 
 
-def _distance_from_standard(values: Floats) -> float:
-    """In standard errors of a standard normal sample."""
-    return float(max(abs(values.mean()), abs(values.std() - 1) * np.sqrt(2)) * np.sqrt(len(values)))
-
-
 def _nearly_standard(distances: dict[str, float]) -> list[str]:
     near = [name for name, distance in distances.items() if distance <= NEAR]
-    chance = (2 * stats.norm.cdf(NEAR) - 1) ** 2
-    return near if stats.binom.sf(len(near) - 1, len(distances), chance) < FALSE_ALARM_RATE else []
+    chance = special.erf(NEAR / np.sqrt(2)) * special.erf(1.2 * NEAR / np.sqrt(2))
+    return near if near and special.bdtrc(len(near) - 1, len(distances), chance) < FALSE_ALARM_RATE else []
 
 
 def _finding(audit: Audit, name: str, values: Floats, rows: Positions, sign: str, is_proved: bool) -> Evidence:
