@@ -24,7 +24,7 @@ from workers.fingerprint import bitsets, exact_trees, row_lists
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 LIGHT = {"n_estimators": 5, "num_leaves": 12, "min_child_samples": 1, "min_data_per_group": 1, "cat_smooth": 0}
-LIGHT |= {"min_data_in_bin": 1, "max_cat_to_onehot": 1, "learning_rate": 0.5, "verbose": -1, "n_jobs": 1}
+LIGHT |= {"min_data_in_bin": 1, "max_cat_to_onehot": 1, "cat_l2": 0, "learning_rate": 0.5, "verbose": -1, "n_jobs": 1}
 XGB = {"n_estimators": 4, "max_depth": 5, "enable_categorical": True, "min_child_weight": 0.1, "n_jobs": 1}
 FOREST = {"n_estimators": 3, "random_state": 0}
 NETWORK = {"max_iter": 5, "random_state": 0}
@@ -93,14 +93,16 @@ def test_each_path_gives_the_definition(bench, name, seed, gaps, weighted):
     bench.assert_matches(result, expected, tolerance=5e-6 if name.startswith("xgboost") else 1e-9)
 
 
+@pytest.mark.parametrize("with_bitsets", [False, True])
 @pytest.mark.parametrize("weighted", [False, True])
-def test_counting_carries_over_blocks_of_rows(bench, monkeypatch, weighted):
-    monkeypatch.setattr(bitsets, "_BLOCK_ROWS", 128)
-    small, signal = make_table(3, 30, gaps=True)
-    model = RandomForestRegressor(**FOREST).fit(small, signal)
+@pytest.mark.parametrize("name", ["deep forest", "lightgbm"])
+def test_both_ways_of_counting_carry_over_blocks_of_rows(bench, monkeypatch, name, weighted, with_bitsets):
+    monkeypatch.setattr(exact_trees, "bitsets_are_faster", lambda *sizes, weighted: with_bitsets)
+    small, signal = make_table(3, 30, gaps=True, category=name == "lightgbm")
+    model = CASES[name][0].fit(small, signal)
     copies = np.random.default_rng(0).integers(200, 400, len(small))
     frame = small.loc[small.index.repeat(copies)].assign(w=lambda table: 1 + weighted * (table.index % 2))
-    assert len(frame) > row_lists._BLOCK_ROWS
+    assert len(frame) > max(row_lists._BLOCK_ROWS, bitsets._BLOCK_ROWS)
     expected = reference(model.predict, small, copies * (1 + weighted * (small.index.to_numpy() % 2)))
     expected.components = expected.components.loc[frame.index]
     bench.assert_matches(bench.run(frame, model, {"weight": "w"}, threads=2), expected)
@@ -132,7 +134,7 @@ def test_a_surface_too_large_to_sum_has_only_its_effect_estimated(bench, many_th
 @pytest.mark.parametrize("scale", ["probability", "log_odds"])
 def test_plotted_curves_and_surfaces_are_the_partial_dependence(bench, scale):
     frame, signal = make_table(5, 60, gaps=True, category=True)
-    model = lightgbm.LGBMClassifier(**LIGHT).fit(frame, signal + 3 * (frame["e"] == "q") * frame["a"].fillna(0) > 0)
+    model = lightgbm.LGBMClassifier(**LIGHT).fit(frame, signal > 0)
     result, share = bench.run(frame, model, scale=scale, surfaces=10), np.full(len(frame), 1 / len(frame))
 
     def at(**points):

@@ -116,14 +116,15 @@ def test_a_probability_is_neutral_at_one_half(bench):
     np.testing.assert_allclose(series_of(result)["total"], sides * series["earned"])
 
 
-def test_dates_up_to_the_end_of_training_are_in_sample(bench):
+@pytest.mark.parametrize("until", ["2001-10-31", "2001-10", "2001-11-29", "2001-10-31T00:00"])
+def test_dates_up_to_the_end_of_training_are_in_sample(bench, until):
     panel = make_panel()
     model = bench.upload(LinearRegression().fit(panel[FEATURES], panel["earned"]))
     options = {"returns": "earned", "rule": LONG_SHORT}
     unknown = bench.run(panel, model, PANEL, attribution=options)
     assert {row.in_sample for row in unknown.attribution.series} == {None}
     assert unknown.attribution.out_of_sample is None
-    result = bench.run(panel, {**model, "trained_until": "2001-10-31"}, PANEL, attribution=options)
+    result = bench.run(panel, {**model, "trained_until": until}, PANEL, attribution=options)
     assert list(series_of(result)["in_sample"]) == [True] * 10 + [False] * 6
     assert result.attribution.out_of_sample.total.mean == pytest.approx(12 * series_of(result)["total"][10:].mean())
 

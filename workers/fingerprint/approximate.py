@@ -13,7 +13,7 @@ from workers.fingerprint import costs
 from workers.fingerprint.background import Sampler
 from workers.fingerprint.costs import Effort, Rate
 from workers.fingerprint.dependence import Accuracy, FeaturePair, Interaction, Table
-from workers.fingerprint.estimates import Estimate, estimate
+from workers.fingerprint.estimates import Estimate, estimate, rough_sizes
 from workers.fingerprint.evaluators import Evaluator
 from workers.fingerprint.grids import MAX_POINTS, Grid
 from workers.fingerprint.scope import Scope
@@ -53,9 +53,10 @@ class Approximate:
 
     def interaction(self, pair: FeaturePair) -> Interaction:
         found, at_rows = self._found[pair].estimate, np.empty(len(self._table.weight))
-        _interpolate(found.values, *map(self._positions, found.grids), at_rows)
+        _interpolate(found.values, self._positions(found.grids[0]), self._positions(found.grids[1]), at_rows)
         first, second = (self._quadrature(grid) for grid in found.grids)
-        return Interaction(first.share @ np.abs(_resampled(found, first.points, second.points)) @ second.share, at_rows)
+        effect = first.share @ np.abs(_resampled(found, first.points, second.points)) @ second.share
+        return Interaction(float(effect), at_rows)
 
     def surface(self, pair: FeaturePair, first: Floats, second: Floats) -> tuple[Floats, float]:
         found = self._found[pair].estimate
@@ -78,11 +79,14 @@ class Approximate:
         self._find(dict.fromkeys(curves, curve_effort), context.part(0, 0.15))
         self._variation = {k: self._variation_of(k) for (k,) in curves}
         if not is_small and len(pairs) > (finalists := costs.finalists(self._scope.top, len(pairs))):
-            self._find(dict.fromkeys(pairs, costs.SCREENING), context.part(0.15, 0.3))
-            sizes = {pair: self._found.pop(pair).estimate.size for pair in pairs}
-            pairs = sorted(pairs, key=sizes.__getitem__, reverse=True)[:finalists]
+            pairs = self._strongest_first(pairs, context.part(0.15, 0.3))[:finalists]
         self._find(dict.fromkeys(pairs, pair_effort), context.part(0.3, 0.7))
         self._refine(context.part(0.7, 1))
+
+    def _strongest_first(self, pairs: list[Term], context: Context) -> list[Term]:
+        grids = [tuple(self._grid(feature, costs.SCREENING.grid, True) for feature in pair) for pair in pairs]
+        sizes = rough_sizes(self._evaluator, grids, self._sampler.draw(costs.SCREENING.rows), context)
+        return [pairs[index] for index in np.argsort(np.negative(sizes), kind="stable")]
 
     def _refine(self, context: Context) -> None:
         budget = costs.refinement_seconds(sum(self._seconds(term, found.effort) for term, found in self._found.items()))
@@ -164,7 +168,7 @@ def _resampled(found: Estimate, first: Floats, second: Floats) -> Floats:
     return found.grids[1].interpolate(found.grids[0].interpolate(found.values, first).T, second).T
 
 
-@kernel(reads("float64", 2), reads("float32"), reads("float32"), writes("float64"))
+@kernel(reads("float64", 2), reads("float32"), reads("float32"), writes("float64"), allocates=False)
 def _interpolate(surface: Floats, first: NDArray[np.float32], second: NDArray[np.float32], at_rows: Floats) -> None:
     for row in range(len(at_rows)):
         i, j = int(first[row]), int(second[row])

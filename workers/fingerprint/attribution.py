@@ -19,6 +19,7 @@ from workers.fingerprint.setup import Setup
 from workers.fingerprint.trading import Trading
 from workers.models.fitting import fit_model
 from workers.models.model import Model, response
+from workers.tables.clock import Clock
 from workers.tables.folds import Fold
 
 _SHARD_SECONDS = 2.0
@@ -103,7 +104,8 @@ def attribute(setup: Setup, trading: Trading, forecasts: Floats, *, exact: bool)
         periods_per_year=per_year,
         exact=exact,
     )
-    return result, [*trading.notes, _sample_note(trading, in_sample)]
+    estimated = [] if exact else ["The attribution's total is exact; its split rests on estimated partial dependence."]
+    return result, [*trading.notes, _sample_note(trading, in_sample), *estimated]
 
 
 def _in_sample(setup: Setup, dates: Integers) -> Mask | None:
@@ -112,12 +114,19 @@ def _in_sample(setup: Setup, dates: Integers) -> Mask | None:
         return np.zeros(len(dates), dtype=bool)
     marks = []
     if stated.trained_until is not None:
-        marks.append(dates <= clock.parse(stated.trained_until, pointer="/model/trained_until"))
+        marks.append(dates <= _last_tick(stated.trained_until, clock))
     if setup.model.training_end is not None:
         # A model frozen on a table that counts time in another way says nothing about these dates.
         with suppress(InvalidInput):
             marks.append(dates < clock.parse(setup.model.training_end, pointer=""))
     return np.any(marks, axis=0) if marks else None
+
+
+def _last_tick(instant: int | str, clock: Clock) -> int:
+    """A month or a day with no time of day stands for the whole of it."""
+    tick, pointer = clock.parse(instant, pointer="/model/trained_until"), "/model/trained_until"
+    length = {len("2020-01"): "P1M", len("2020-01-31"): "P1D"}.get(len(instant)) if isinstance(instant, str) else None
+    return int(clock.add(np.array([tick]), length, pointer=pointer)[0]) - 1 if length else tick
 
 
 def _sample_note(trading: Trading, in_sample: Mask | None) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from workers.arrays import Floats, Integers
 from workers.fingerprint.levels import SPLITS, Codes, Levels, Splits, goes_left, read_only
-from workers.kernels import kernel, reads, step, writes
+from workers.kernels import bare_step, kernel, reads, writes
 from workers.models.trees import LEAF, NO_LEVELS, Trees
 
 # An interval's two ends and the gaps.
@@ -64,14 +64,14 @@ def _starts(sizes: Integers) -> Integers:
     return np.append(0, np.cumsum(sizes))
 
 
-@step
+@bare_step
 def count_index(first: int, second: int) -> int:
     """Where a leaf counts the rows inside it but for two of its sides, numbered from 1. 0 stands for no side."""
     high, low = max(first, second), min(first, second)
     return high * (high - 1) // 2 + low + (high > 0)
 
 
-@step
+@bare_step
 def _write_edges(splits: Splits, split: int, to_left: bool, size: int, before: Codes, edges: Codes) -> int:
     """The edges of the side `before`, narrowed to one branch of a split. Returns how many there are."""
     level, passed, written = 0, 0, 0
@@ -89,7 +89,7 @@ def _write_edges(splits: Splits, split: int, to_left: bool, size: int, before: C
     return written
 
 
-@kernel(SPLITS, reads("int32"), *[writes("int32")] * 3, writes("int64"), writes("int32"))
+@kernel(SPLITS, reads("int32"), *[writes("int32")] * 3, writes("int64"), writes("int32"), allocates=False)
 def _narrow(
     splits: Splits, sizes: Codes, parent: Codes, slot: Codes, width: Codes, edge_start: Integers, edges: Codes
 ) -> None:
@@ -110,7 +110,7 @@ def _narrow(
         edge_start[node + 1] = start + _write_edges(splits, split, to_left, sizes[feature], before, edges[start:])
 
 
-@kernel(reads("int64"), reads("int32"), reads("int32"), reads("int64"), writes("int32"))
+@kernel(reads("int64"), reads("int32"), reads("int32"), reads("int64"), writes("int32"), allocates=False)
 def _collect_sides(leaves: Integers, parent: Codes, slot: Codes, side_start: Integers, side_node: Codes) -> None:
     for leaf, node in enumerate(leaves):
         while parent[node] >= 0:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from workers.arrays import Integers
 from workers.fingerprint.boxes import BOXES, Boxes
 from workers.fingerprint.levels import Codes, grouped, read_only
-from workers.kernels import kernel, reads, step, writes
+from workers.kernels import bare_step, kernel, reads, writes
 
 
 class Terms(NamedTuple):
@@ -29,16 +29,18 @@ class Terms(NamedTuple):
 
 
 class Corners(NamedTuple):
-    """Pairs of terms, as positions in two `Terms`, in the order of the first one's level."""
+    """Pairs of terms, as positions in two `Terms`, in the order of the leaves."""
 
     first: Codes
     second: Codes
+    by_level: Codes
+    """The corners in the order of their first term's level."""
     start: Integers
-    """Where each of those levels starts."""
+    """Where each level starts in `by_level`."""
 
 
 TERMS = numba.types.NamedUniTuple(reads("int32"), 4, Terms)
-CORNERS = numba.types.NamedTuple([reads("int32"), reads("int32"), reads("int64")], Corners)
+CORNERS = numba.types.NamedTuple([*[reads("int32")] * 3, reads("int64")], Corners)
 
 
 def terms_by_feature(boxes: Boxes, features: int) -> list[Terms]:
@@ -48,12 +50,9 @@ def terms_by_feature(boxes: Boxes, features: int) -> list[Terms]:
 
 def corners_of(first: Terms, second: Terms, levels: int) -> Corners:
     """`levels` is the number that the first feature has."""
-    start, no_room = np.zeros(levels + 2, np.int64), np.empty((2, 0), np.int32)
-    _match(first, second, start[2:], no_room)
-    np.cumsum(start, out=start)
-    positions = np.empty((2, start[-1]), np.int32)
-    _match(first, second, start[1:], positions)
-    return Corners(*map(read_only, (positions[0], positions[1], start[:-1])))
+    positions = np.empty((2, _match(first, second, np.empty((2, 0), np.int32))), np.int32)
+    _match(first, second, positions)
+    return Corners(*map(read_only, (*positions, *grouped(first.level.take(positions[0]), levels))))
 
 
 def _terms(boxes: Boxes, sides: Codes) -> Terms:
@@ -62,7 +61,7 @@ def _terms(boxes: Boxes, sides: Codes) -> Terms:
     return Terms(*map(read_only, fields[:, : _write_terms(boxes, sides, fields)]))
 
 
-@kernel(BOXES, reads("int32"), writes("int32", 2))
+@kernel(BOXES, reads("int32"), writes("int32", 2), allocates=False)
 def _write_terms(boxes: Boxes, sides: Codes, fields: NDArray[np.int32]) -> int:
     written = 0
     for side in sides:
@@ -77,22 +76,22 @@ def _write_terms(boxes: Boxes, sides: Codes, fields: NDArray[np.int32]) -> int:
     return written
 
 
-@kernel(TERMS, TERMS, writes("int64"), writes("int32", 2))
-def _match(first: Terms, second: Terms, cursor: Integers, positions: NDArray[np.int32]) -> None:
-    """Moves a level's cursor on for each of its corners, and writes the corner there if given room."""
-    j = 0
+@kernel(TERMS, TERMS, writes("int32", 2), allocates=False)
+def _match(first: Terms, second: Terms, positions: NDArray[np.int32]) -> int:
+    """Counts the pairs of terms that share a leaf, and writes them if given room."""
+    j = written = 0
     for i in range(len(first.leaf)):
         while j < len(second.leaf) and second.leaf[j] < first.leaf[i]:
             j += 1
         other = j
         while other < len(second.leaf) and second.leaf[other] == first.leaf[i]:
             if positions.shape[1]:
-                positions[0, cursor[first.level[i]]], positions[1, cursor[first.level[i]]] = i, other
-            cursor[first.level[i]] += 1
-            other += 1
+                positions[0, written], positions[1, written] = i, other
+            written, other = written + 1, other + 1
+    return written
 
 
-@step
+@bare_step
 def side_number(boxes: Boxes, terms: Terms, term: int) -> int:
     """Counts from 1 within the leaf."""
     return int(terms.side[term] - boxes.side_start[terms.leaf[term]] + 1)

@@ -47,11 +47,13 @@ class Rate:
         if body == "onnx":
             return cls(predict_seconds(size, 1) + 2e-9 * features, 0.0, 0.0, is_smooth=True)
         units, later = sum(size.layers[1:]), size.operations - size.layers[0] * size.layers[1]
-        return cls(1.5e-9 + 4e-10 * units + 6e-11 * later, 4e-9 * units, 4e-9 * units, is_smooth=True)
+        return cls(1.5e-9 + 2.5e-10 * units + 4e-11 * later, 4e-9 * units, 4e-9 * units, is_smooth=True)
 
-    def seconds(self, points: list[int], rows: int) -> float:
+    def seconds(self, points: list[int], rows: int, *, groups: int = 8) -> float:
         """Of one curve or one pair, with this many points on each axis."""
-        return 5e-4 + rows * (self.per_point * prod(points) + (self.per_curve if len(points) == 1 else self.per_pair))
+        return 6e-5 * groups + rows * (
+            self.per_point * prod(points) + (self.per_curve if len(points) == 1 else self.per_pair)
+        )
 
 
 def first_efforts(rate: Rate, rows: int) -> tuple[Effort, Effort]:
@@ -74,9 +76,9 @@ def refinement_seconds(first_pass: float) -> float:
     return 20 + 2 * first_pass
 
 
-def bitsets_are_faster(leaves: float, trees: int, levels: float) -> bool:
+def bitsets_are_faster(leaves: float, trees: int, levels: float, *, weighted: bool) -> bool:
     """Bitsets visit every leaf for every row, and keep a kilobyte for each level."""
-    return leaves <= 2500 * trees and levels <= 200_000
+    return leaves <= (600 if weighted else 4000) * trees and levels <= 200_000
 
 
 def count_cells(size: ModelSize, features: int) -> float:
@@ -123,13 +125,13 @@ class Workload:
     def _tree_seconds(self, rows: int) -> float:
         size, features = self.size, len(self.levels)
         sides, levels = _sides(size, features), min(rows, size.leaves / features + 1)
-        if not self.is_weighted and bitsets_are_faster(size.leaves, size.trees, levels * features):
-            counting = 7e-12 * rows * count_cells(size, features)
+        if bitsets_are_faster(size.leaves, size.trees, levels * features, weighted=self.is_weighted):
+            counting = (3e-11 if self.is_weighted else 6e-12) * rows * count_cells(size, features)
         else:
             depth = size.operations / max(1, size.trees)
             counting = 3e-9 * rows * size.trees * min(2 * size.leaves / max(1, size.trees), depth**3 / 3 + depth + 1)
         in_leaves = size.leaves * sides * max(0.0, sides - 1) / 2 * self.pairs / max(1, comb(features, 2))
-        per_pair = 2e-4 + 6e-9 * rows + 1.5e-10 * min(levels**2, max(MAX_EXACT_CELLS, 4096 * levels))
+        per_pair = 1e-4 + 6e-9 * rows + 1.5e-10 * min(levels**2, max(MAX_EXACT_CELLS, 4096 * levels))
         return counting + 3e-7 * size.leaves * sides + 2e-7 * in_leaves + per_pair * min(self.pairs, in_leaves / 2)
 
     def _approximate_seconds(self, rows: int) -> float:
@@ -138,7 +140,9 @@ class Workload:
         curves, pairs = first_efforts(rate, rows)
         first_pass = self._pass(rate, curves, pairs, kept, rows)
         whole = self._pass(rate, Effort(rows, rows), Effort(rows, rows), self.pairs, rows)
-        screening = self.pairs * rate.seconds([SCREENING.grid] * 2, SCREENING.rows) if kept < self.pairs else 0.0
+        screening = (
+            self.pairs * rate.seconds([SCREENING.grid] * 2, SCREENING.rows, groups=1) if kept < self.pairs else 0.0
+        )
         # Refinement usually adds half as much again.
         evaluation = max(1.5 * first_pass + screening, min(whole, EXACT_SECONDS))
         return evaluation + rows * (3e-7 * len(self.levels) + 8e-9 * kept)

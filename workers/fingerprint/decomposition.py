@@ -31,7 +31,7 @@ from workers.models.trees import Trees
 ROUND_OFF = 1e-12
 
 # The pairs of one batch hold a value for each row, this many in all.
-_BATCH_CELLS = 2**24
+_BATCH_CELLS = 2**21
 
 
 @dataclass(frozen=True)
@@ -145,11 +145,11 @@ class _Pairs:
 
     def _one(self, pair: FeaturePair) -> tuple[float, float, Floats]:
         found = self._dependence.interaction(pair)
-        curves = (self._singles[feature].curve for feature in pair)
-        return float(found.effect), _center_and_h2(found.at_rows, *curves, self._table.share, self._unit), found.at_rows
+        first, second = (self._singles[feature].curve for feature in pair)
+        return found.effect, _center_and_h2(found.at_rows, first, second, self._table.share, self._unit), found.at_rows
 
 
-@kernel(writes("float64"), *[reads("float64")] * 3, numba.float64, fast_math=True)
+@kernel(writes("float64"), *[reads("float64")] * 3, numba.float64, fast_math=True, allocates=False)
 def _center_and_h2(term: Floats, first: Floats, second: Floats, share: Floats, unit: float) -> float:
     """Takes its mean off a pair's term. The joint partial dependence is that term plus the two curves."""
     mean = own = joint = 0.0

@@ -74,7 +74,7 @@ class ExactTrees:
             np.zeros(len(column_share)), distances, at_rows,
         )  # fmt: skip
         if is_exact:
-            return Interaction(distances @ first.share, at_rows)
+            return Interaction(float(distances @ first.share), at_rows)
         # A line stands for its neighbours, so it errs by no more than it differs from the next measured one.
         self._errors.append(np.abs(np.diff(distances[lines])).mean())
         return Interaction(distances[lines].mean(), at_rows)
@@ -100,7 +100,7 @@ class ExactTrees:
         corners = corners_of(first, second, self._levels.sizes[pair[0]])
         heights, columns = np.empty(len(corners.first)), np.empty(len(corners.first), np.int32)
         sweep.weigh_corners(self._boxes, self._box_shares, first, second, corners, heights, columns)
-        return _Quadrants(corners.start, columns, heights)
+        return _Quadrants(corners.start, columns.take(corners.by_level), heights.take(corners.by_level))
 
     def _mean_of(self, quadrants: _Quadrants, pair: FeaturePair) -> float:
         line_share = np.repeat(self._axes[pair[0]].share_from, np.diff(quadrants.line_start))
@@ -119,7 +119,7 @@ class _Axis:
 
     @classmethod
     def of(cls, codes: Codes, size: int, table: Table) -> "_Axis":
-        share = np.bincount(codes, table.share, size)
+        share = np.bincount(codes, table.share, size).astype(np.float64)
         return cls(share, np.cumsum(share[::-1])[::-1].copy(), *grouped(codes, size))
 
     def quantiles(self, count: int) -> Integers:
@@ -128,7 +128,7 @@ class _Axis:
 
 def _box_shares(trees: Trees, levels: Levels, boxes: Boxes, table: Table, context: Context) -> Floats:
     """For each leaf, the share of the rows inside its box, and inside it but for each side and each two sides."""
-    codes, share = levels.codes[:, : table.known], table.share[: table.known]
-    if share.min() == share.max() and bitsets_are_faster(len(boxes.value), len(trees.output), levels.sizes.sum()):
-        return count_with_bitsets(boxes, codes, levels.sizes, context) / table.known
+    share = table.share[: table.known]
+    if bitsets_are_faster(len(boxes.value), len(trees.output), levels.sizes.sum(), weighted=share.min() < share.max()):
+        return count_with_bitsets(boxes, levels.codes, levels.sizes, share, context)
     return count_with_row_lists(trees, levels.splits, boxes, levels.codes, share, context)

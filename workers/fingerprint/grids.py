@@ -1,6 +1,6 @@
 """The points at which a feature is evaluated where not every observed value can be."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -76,7 +76,7 @@ class Grid:
         return Grid(self.feature, numbers, self.has_gap, self.share, is_complete)._holding(self.points, self.share)
 
     def bend(self, at_points: Floats) -> Floats:
-        """How far each point is from the chord of its two neighbours, along the first axis.
+        """How far each point is above the chord of its two neighbours, along the first axis.
 
         A chord with one very short arm hides what happens in the long one, so its distance is scaled up.
         """
@@ -85,7 +85,7 @@ class Grid:
             fraction = np.diff(self.numbers)[:-1] / (self.numbers[2:] - self.numbers[:-2])
             chord = at_points[: count - 2].T * (1 - fraction) + at_points[2:count].T * fraction
             lopsided = np.minimum(0.25 / (fraction * (1 - fraction) + 1e-9), 4.0)
-            bend[1 : count - 1] = (np.abs(at_points[1 : count - 1].T - chord) * lopsided).T
+            bend[1 : count - 1] = ((at_points[1 : count - 1].T - chord) * lopsided).T
             bend[0], bend[count - 1] = bend[1], bend[count - 2]
         return bend
 
@@ -97,7 +97,7 @@ class Grid:
     def _holding(self, values: Floats, share: Floats) -> "Grid":
         below, above, fraction = self._neighbours(values)
         held = np.bincount(below, share * (1 - fraction), len(self)) + np.bincount(above, share * fraction, len(self))
-        return Grid(self.feature, self.numbers, self.has_gap, held, self.is_complete, self.is_category)
+        return replace(self, share=held.astype(np.float64))
 
 
 def _spread_out(numbers: Floats, share: Floats, size: int, variation: Floats | None = None) -> Integers:

@@ -1,7 +1,7 @@
 """Features as a tree ensemble sees them: values that no split tells apart share a level."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from workers.arrays import Floats, Integers, Mask
 from workers.context import Context
-from workers.kernels import kernel, reads, step, writes
+from workers.kernels import bare_step, kernel, reads, writes
 from workers.models.trees import LEAF, NO_LEVELS, Trees
 from workers.tables.feature_matrix import Features
 
@@ -69,7 +69,7 @@ class Levels:
         return codes
 
 
-def read_only(array: NDArray[np.generic]) -> "NDArray":  # type: ignore[type-arg]
+def read_only(array: Any) -> Any:
     """A view with the one type that a kernel's tuple of arrays is compiled for."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
@@ -89,7 +89,7 @@ def _code_number(thresholds: Floats, values: Floats, codes: Codes, known: int) -
     return bounds, position + 1
 
 
-@kernel(reads("float64"), reads("float64"), writes("int32"))
+@kernel(reads("float64"), reads("float64"), writes("int32"), allocates=False)
 def _find_levels(bounds: Floats, values: Floats, codes: Codes) -> None:
     """Counts the bounds below each value. A block of values is bisected in step, so that no branch is guessed."""
     for first in range(0, len(values), 256):
@@ -114,7 +114,7 @@ def grouped(keys: Codes, size: int) -> tuple[Codes, Integers]:
     return order, starts[:-1]
 
 
-@kernel(reads("int32"), writes("int32"), writes("int64"))
+@kernel(reads("int32"), writes("int32"), writes("int64"), allocates=False)
 def _counting_sort(keys: Codes, order: Codes, starts: Integers) -> None:
     for key in keys:
         starts[key + 2] += 1
@@ -125,7 +125,7 @@ def _counting_sort(keys: Codes, order: Codes, starts: Integers) -> None:
         starts[key + 1] += 1
 
 
-@step
+@bare_step
 def goes_left(splits: Splits, node: int, level: int) -> bool:
     if level == splits.gap[splits.feature[node]]:
         return bool(splits.gap_left[node])

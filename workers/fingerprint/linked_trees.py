@@ -9,13 +9,13 @@ from workers.arrays import Floats, Integers, Positions
 from workers.context import Context
 from workers.fingerprint.bitsets import WORD, Thermometer, Words, fill_side
 from workers.fingerprint.boxes import BOXES, Boxes, boxes_of
-from workers.fingerprint.corners import CORNERS, TERMS, Corners, Terms, corners_of, terms_by_feature
+from workers.fingerprint.corners import TERMS, Terms, corners_of, terms_by_feature
 from workers.fingerprint.dependence import Table
 from workers.fingerprint.evaluators import Sums
 from workers.fingerprint.grids import Grid
-from workers.fingerprint.levels import Levels
+from workers.fingerprint.levels import Codes, Levels
 from workers.fingerprint.responses import LINKS, weighted_response
-from workers.kernels import kernel, reads, step, writes
+from workers.kernels import bare_step, kernel, reads, writes
 from workers.models.links import AnyLink
 from workers.models.trees import Trees
 
@@ -30,9 +30,8 @@ class LinkedTrees:
         self._boxes = boxes_of(trees, self._levels)
         self._terms = terms_by_feature(self._boxes, len(self._levels.sizes))
         self._link, self._margins = LINKS.index(link), margins
-        self._corners = cache(lambda k, j: corners_of(self._terms[k], self._terms[j], self._levels.sizes[k]))
+        self._corners = cache(self._corners_by_level)
         self._next_point = cache(self._next_point_of)
-        self._no_terms = Terms(*(field[:0] for field in self._terms[0]))
 
     def coordinates(self, feature: int, values: Floats) -> Floats:
         return np.where(np.isnan(values), np.nan, self._levels.find(feature, values))
@@ -59,20 +58,24 @@ class LinkedTrees:
         def sums(grids: tuple[Grid, ...]) -> Floats:
             first, second = grids[0], grids[-1]
             if len(grids) == 1:
-                terms, changes = self._no_terms, (changes_along(first), np.zeros((words, 2, outputs, WORD)))
-                corners = corners_of(terms, terms, self._levels.sizes[first.feature])
+                changes = changes_along(first), np.zeros((words, 2, outputs, WORD))
+                corners = np.empty((2, 0), np.int32)
             else:
-                terms, changes = self._terms[second.feature], (kept_changes(first), kept_changes(second))
+                changes = kept_changes(first), kept_changes(second)
                 corners = self._corners(first.feature, second.feature)
             totals = np.zeros([axis.shape[1] - 1 for axis in changes])
             _add_surfaces(
-                self._boxes, inside, self._terms[first.feature], terms, corners, self._next_point(first),
-                self._next_point(second), margins, *changes, self._link, weights, np.empty_like(changes[1][0]),
-                np.empty((2, outputs, WORD)), totals,
+                self._boxes, inside, self._terms[first.feature], self._terms[second.feature], corners,
+                self._next_point(first), self._next_point(second), margins, *changes, self._link, weights,
+                np.empty_like(changes[1][0]), np.empty((2, outputs, WORD)), totals,
             )  # fmt: skip
             return totals.reshape([len(grid) for grid in grids])
 
         return sums
+
+    def _corners_by_level(self, first: int, second: int) -> Codes:
+        corners = corners_of(self._terms[first], self._terms[second], self._levels.sizes[first])
+        return np.array([corners.first, corners.second]).take(corners.by_level, axis=1)
 
     def _next_point_of(self, grid: Grid) -> Integers:
         """For each level, the first of the grid's points at it or above."""
@@ -80,13 +83,13 @@ class LinkedTrees:
         return np.searchsorted(levels, np.arange(self._levels.sizes[grid.feature]))
 
 
-@kernel(BOXES, reads("int64"), reads("int64", 2), writes("int64", 2))
+@kernel(BOXES, reads("int64"), reads("int64", 2), writes("int64", 2), allocates=False)
 def _fill_sides(boxes: Boxes, start: Integers, bits: Words, inside: Words) -> None:
     for side in range(len(inside)):
         fill_side(boxes, side, start, bits, inside, side)
 
 
-@step
+@bare_step
 def _inside_but_for(boxes: Boxes, inside: Words, word: int, leaf: int, first: int, second: int) -> int:
     rows = -1
     for side in range(boxes.side_start[leaf], boxes.side_start[leaf + 1]):
@@ -94,21 +97,21 @@ def _inside_but_for(boxes: Boxes, inside: Words, word: int, leaf: int, first: in
     return rows
 
 
-@step
+@bare_step
 def _term(terms: Terms, term: int, inside: Words, word: int) -> tuple[int, int]:
     """The rows for which a term is not 0, and its sign."""
     is_first, fixed = terms.level[term] == 0, terms.fixed[term]
     return (inside[word, terms.side[term]] ^ -fixed) | (is_first - 1), 2 * (fixed > 0) - 1
 
 
-@step
+@bare_step
 def _add_to_rows(rows: int, height: float, cells: Floats, point: int, output: int) -> None:
     if rows:
         for row in range(WORD):
             cells[point, output, row] += height if rows & (1 << row) else 0.0
 
 
-@kernel(BOXES, reads("int64", 2), TERMS, reads("int64"), writes("float64", 4), fast_math=True)
+@kernel(BOXES, reads("int64", 2), TERMS, reads("int64"), writes("float64", 4), fast_math=True, allocates=False)
 def _add_changes(boxes: Boxes, inside: Words, terms: Terms, next_point: Integers, changes: Floats) -> None:
     """How each row's margins change when one feature moves to each point. The last point is a spare."""
     for word in range(len(inside)):
@@ -125,12 +128,12 @@ def _add_changes(boxes: Boxes, inside: Words, terms: Terms, next_point: Integers
 
 
 @kernel(
-    BOXES, reads("int64", 2), TERMS, TERMS, CORNERS, *[reads("int64")] * 2, reads("float64", 3),
+    BOXES, reads("int64", 2), TERMS, TERMS, reads("int32", 2), *[reads("int64")] * 2, reads("float64", 3),
     *[reads("float64", 4)] * 2, numba.int64, reads("float64", 2), *[writes("float64", 3)] * 2, writes("float64", 2),
-    fast_math=True,
+    fast_math=True, allocates=False,
 )  # fmt: skip
 def _add_surfaces(
-    boxes: Boxes, inside: Words, first: Terms, second: Terms, corners: Corners, next_line: Integers,
+    boxes: Boxes, inside: Words, first: Terms, second: Terms, corners: Codes, next_line: Integers,
     next_column: Integers, margins: Floats, first_changes: Floats, second_changes: Floats, link: int, weights: Floats,
     jumps: Floats, room: Floats, totals: Floats,
 ) -> None:  # fmt: skip
@@ -140,8 +143,8 @@ def _add_surfaces(
         jumps.fill(0.0)
         corner, weight = 0, weights[word]
         for line in range(totals.shape[0]):
-            while corner < len(corners.first) and next_line[first.level[corners.first[corner]]] <= line:
-                i, j = corners.first[corner], corners.second[corner]
+            while corner < corners.shape[1] and next_line[first.level[corners[0, corner]]] <= line:
+                i, j = corners[0, corner], corners[1, corner]
                 (rows_i, sign_i), (rows_j, sign_j) = _term(first, i, inside, word), _term(second, j, inside, word)
                 leaf, corner = first.leaf[i], corner + 1
                 rows = rows_i & rows_j & _inside_but_for(boxes, inside, word, leaf, first.side[i], second.side[j])

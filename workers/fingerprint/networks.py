@@ -9,7 +9,7 @@ from workers.arrays import Floats, Integers, Positions
 from workers.fingerprint.evaluators import Sums
 from workers.fingerprint.grids import Grid
 from workers.fingerprint.responses import LINKS, weighted_response
-from workers.kernels import kernel, reads, step, writes
+from workers.kernels import bare_step, kernel, reads, writes
 from workers.models.dense import Linear, Network
 from workers.models.exponential import exp
 from workers.models.links import AnyLink
@@ -65,7 +65,7 @@ def _as_network(linear: Linear) -> Network:
     return Network(linear.design, weights, biases, ["identity"])
 
 
-@step
+@bare_step
 def _activate(activation: int, inputs: Floats, unit: int, bias: float, outputs: Floats, at: int) -> None:
     if activation == _RELU:
         zero = outputs.dtype.type(0)
@@ -82,7 +82,7 @@ def _activate(activation: int, inputs: Floats, unit: int, bias: float, outputs: 
             outputs[at, row] = stretch / (1.0 + exp(-stretch * (inputs[unit, row] + bias))) + (1.0 - stretch)
 
 
-@step
+@bare_step
 def _last_layer(
     activation: int, inputs: Floats, bias: Floats, weights: Floats, intercepts: Floats, room: Floats, margins: Floats
 ) -> None:

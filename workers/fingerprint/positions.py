@@ -37,7 +37,8 @@ class Book:
         before = np.append(0.0, np.where(stays, held[:-1], 0.0))
         closed = np.where(np.append(stays, False), 0.0, held)
         dates = len(self.assets)
-        return np.bincount(date, np.abs(held - before)) + np.bincount(date + 1, np.abs(closed))[:dates]
+        changes = np.bincount(date, np.abs(held - before)) + np.bincount(date + 1, np.abs(closed))[:dates]
+        return changes.astype(np.float64)
 
 
 def positions(rule: Rule, book: Book, forecast: Floats, *, neutral: float, tolerance: Floats) -> Floats:

@@ -12,7 +12,7 @@ LINKS: tuple[AnyLink, ...] = ("identity", "logistic", "exp", "logit", "softmax",
 _IDENTITY, _LOGISTIC, _EXP, _LOGIT, _SOFTMAX, _SOFTMAX_LOGIT = range(len(LINKS))
 
 
-@kernel(numba.int64, writes("float64", 2), reads("float64"), fast_math=True)
+@kernel(numba.int64, writes("float64", 2), reads("float64"), fast_math=True, allocates=False)
 def weighted_response(link: int, margins: Floats, weight: Floats) -> float:
     """`margins` has shape (outputs, rows), and is overwritten."""
     total, rows = 0.0, len(weight)
@@ -31,9 +31,13 @@ def weighted_response(link: int, margins: Floats, weight: Floats) -> float:
             total += weight[row] * np.log(probability / (1 - probability))
     else:
         # The odds against the class gather in the second output.
-        for output in range(1, len(margins)):
-            for row in range(rows):
-                margins[1, row] = (output > 1) * margins[1, row] + exp(margins[output, row] - margins[0, row])
         for row in range(rows):
-            total += weight[row] * (1 / (1 + margins[1, row]) if link == _SOFTMAX else -np.log(margins[1, row]))
+            margins[1, row] = exp(margins[1, row] - margins[0, row])
+        for output in range(2, len(margins)):
+            for row in range(rows):
+                margins[1, row] += exp(margins[output, row] - margins[0, row])
+        for row in range(rows if link == _SOFTMAX else 0):
+            total += weight[row] / (1 + margins[1, row])
+        for row in range(rows if link == _SOFTMAX_LOGIT else 0):
+            total -= weight[row] * np.log(margins[1, row])
     return total

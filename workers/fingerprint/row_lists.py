@@ -1,4 +1,4 @@
-"""Weighs the rows in each leaf's box by sending them down the tree. For weighted rows and very large trees.
+"""Weighs the rows in each leaf's box by sending them down the tree. For very large trees.
 
 A row may take the wrong branch on two features. An entry of a list packs the row's number with the numbers of those
 two sides, 16 bits each.
@@ -13,7 +13,7 @@ from workers.arrays import Floats, Integers
 from workers.context import Context
 from workers.fingerprint.boxes import BOXES, Boxes, count_index
 from workers.fingerprint.levels import SPLITS, Codes, Splits, goes_left
-from workers.kernels import kernel, reads, step, writes
+from workers.kernels import bare_step, kernel, reads, writes
 from workers.models.trees import LEAF, Trees
 
 _BLOCK_ROWS = 8192
@@ -38,7 +38,7 @@ def count_with_row_lists(
     return counts
 
 
-@step
+@bare_step
 def _part(splits: Splits, node: int, side: int, codes: Codes, rows: Integers, room: Integers) -> tuple[int, int]:
     """Writes the left child's list over `rows` and the right child's into `room`. Returns their lengths."""
     lefts = rights = 0
@@ -57,7 +57,7 @@ def _part(splits: Splits, node: int, side: int, codes: Codes, rows: Integers, ro
 
 @kernel(
     SPLITS, reads("int32"), reads("int64"), numba.int64, reads("int32", 2), reads("float64"),
-    writes("int64"), writes("int64", 2), writes("float64"),
+    writes("int64"), writes("int64", 2), writes("float64"), allocates=False,
 )  # fmt: skip
 def _descend(
     splits: Splits, slot: Codes, count_start: Integers, root: int, codes: Codes, weight: Floats,
@@ -84,7 +84,7 @@ def _descend(
             node, start, size = pending[waiting, 0], pending[waiting, 1], pending[waiting, 2]
 
 
-@kernel(BOXES, writes("float64"))
+@kernel(BOXES, writes("float64"), allocates=False)
 def _include_nearer_rows(boxes: Boxes, counts: Floats) -> None:
     """From the rows that miss exactly these sides to the rows that miss no others."""
     for leaf in range(len(boxes.value)):

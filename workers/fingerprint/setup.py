@@ -130,7 +130,8 @@ def _link(estimator: Estimator, rows: Observations) -> Link:
 
 def _scale(stated: Scale | None, link: Link, *, is_classifier: bool) -> Scale:
     if is_classifier:
-        return "probability" if stated in (None, "prediction") else stated
+        # A forest's margin is already a probability.
+        return "probability" if stated in (None, "prediction") or (stated, link) == ("margin", "identity") else stated
     if stated in ("probability", "log_odds") and link != "logistic":
         raise InvalidInput(f"`{stated}` is for classifiers, and this is a regression. Leave it out.", pointer="/scale")
     return stated or "prediction"

@@ -3,17 +3,17 @@
 import numba
 import numpy as np
 
-from workers.arrays import Floats, Integers
+from workers.arrays import Floats, Integers, Mask
 from workers.fingerprint.boxes import BOXES, Boxes, count_index
 from workers.fingerprint.corners import CORNERS, TERMS, Corners, Terms, side_number
 from workers.fingerprint.levels import Codes
-from workers.kernels import kernel, reads, step, writes
+from workers.kernels import bare_step, kernel, reads, writes
 
 # A line of the surface is kept in blocks, each with an offset, so that a corner changes one block and some offsets.
-BLOCK = 32
+BLOCK = 64
 
 
-@kernel(BOXES, reads("float64"), TERMS, writes("float64"))
+@kernel(BOXES, reads("float64"), TERMS, writes("float64"), allocates=False)
 def add_jumps(boxes: Boxes, shares: Floats, terms: Terms, jumps: Floats) -> None:
     """The jumps of a feature's partial dependence less the mean prediction, from one level to the next."""
     for term in range(len(terms.leaf)):
@@ -23,7 +23,7 @@ def add_jumps(boxes: Boxes, shares: Floats, terms: Terms, jumps: Floats) -> None
         jumps[level] += boxes.value[leaf] * (moved - (level == 0) * shares[at])
 
 
-@kernel(BOXES, reads("float64"), TERMS, TERMS, CORNERS, writes("float64"), writes("int32"))
+@kernel(BOXES, reads("float64"), TERMS, TERMS, CORNERS, writes("float64"), writes("int32"), allocates=False)
 def weigh_corners(
     boxes: Boxes, shares: Floats, first: Terms, second: Terms, corners: Corners, heights: Floats, columns: Codes
 ) -> None:
@@ -39,7 +39,7 @@ def weigh_corners(
         columns[corner] = second.level[j]
 
 
-@step
+@bare_step
 def _raise_from(column: int, height: float, line: Floats, offsets: Floats) -> None:
     block, within = np.uint64(column // BLOCK), column % BLOCK
     for index in range(BLOCK):
@@ -48,7 +48,7 @@ def _raise_from(column: int, height: float, line: Floats, offsets: Floats) -> No
         offsets[later] += height
 
 
-@step
+@bare_step
 def _mean_distance(line: Floats, offsets: Floats, level: float, share: Floats) -> float:
     total = 0.0
     for block in range(len(offsets)):
@@ -61,10 +61,10 @@ def _mean_distance(line: Floats, offsets: Floats, level: float, share: Floats) -
 @kernel(
     reads("int64"), reads("int32"), reads("float64"), numba.float64, reads("boolean"), reads("float64", 2),
     reads("int64"), reads("int32"), reads("int32"), writes("float64", 2), writes("float64"), writes("float64"),
-    writes("float64"), fast_math=True,
+    writes("float64"), fast_math=True, allocates=False,
 )  # fmt: skip
 def sweep(
-    corner_start: Integers, columns: Codes, heights: Floats, mean: float, is_measured: Floats, column_share: Floats,
+    corner_start: Integers, columns: Codes, heights: Floats, mean: float, is_measured: Mask, column_share: Floats,
     row_start: Integers, rows: Codes, row_column: Codes, line: Floats, offsets: Floats, distances: Floats,
     at_rows: Floats,
 ) -> None:  # fmt: skip
