@@ -18,6 +18,7 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.harness import running_service, timed
 from signalprint import Client
+from signalprint.launcher.temporary import temporary_service
 
 PEER_COLUMNS = 12
 PEER_PROCESSES = 2
@@ -89,13 +90,25 @@ def exhaustive(problem: Problem, size: int, client: Client, *, repeats: int = 3)
     )
 
 
+def scale_out(client: Client) -> str:
+    """On services of its own, because it sets the number of workers."""
+    problem, runs = Problem("logistic", 240, 300), []
+    for workers in (1, 2):
+        with temporary_service(workers=workers, threads=1, quick_workers=0) as own:
+            request = problem.request(own.upload_dataset(problem.table()), {"method": "exhaustive"})
+            runs.append(timed(partial(own.run, request)))
+    (one, alone), (two, shared) = runs
+    assert alone == shared
+    return f"one one-core worker {one:.1f} s, two {two:.1f} s: {one / two:.2f} times faster, with the same result"
+
+
 def forward(problem: Problem, client: Client) -> str:
     table = problem.table()
     request = problem.request(client.upload_dataset(table), {"method": "forward", "min_size": 10, "max_size": 10})
     seconds, result = timed(lambda: client.run(request), repeats=7)
-    features, options = table.filter(like="x"), problem.peer_options() | {"n_jobs": None}
-    # One process is its fastest setting here: it starts a parallel run for each candidate's three folds.
-    peer = SequentialFeatureSelector(PEERS[problem.model], n_features_to_select=10, **options)
+    features, options = table.filter(like="x"), problem.peer_options()
+    # It runs each candidate's three folds in parallel, which costs more than it saves, so one process is fastest.
+    peer = SequentialFeatureSelector(PEERS[problem.model], n_features_to_select=10, **options | {"n_jobs": 1})
     peer_seconds, _ = timed(lambda: peer.fit(features.to_numpy(), table.target.to_numpy()))
     shared = len(set(result["selected"]) & set(features.columns[peer.support_]))
     assert shared == 10 or problem.model == "logistic", shared
@@ -114,6 +127,7 @@ CASES: dict[str, Callable[[Client], str]] = {
     "forward-logistic": partial(forward, Problem("logistic", 700, 200)),
     "forest": partial(exhaustive, Problem("random_forest", 500, 6), 2),
     "boosting": partial(exhaustive, Problem("gradient_boosting", 500, 8), 3),
+    "scale-out": scale_out,
 }
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from schemas.selection import SelectionRequest, SelectionResult
 from workers.context import Context
 from workers.files import Files
 from workers.selection.job import run
-from workers.selection.unit_root import CRITICAL_VALUES, stationarity_margin
+from workers.selection.unit_root import stationarity_margin
 from workers.storage import Storage
 
 DRAWS = 300
@@ -33,6 +33,12 @@ def persistent(random: Random, *, effect: float = 0.0, lags: int = 0) -> pd.Data
 
 def walks(random: Random, *, drift: float = 0.0) -> pd.DataFrame:
     return (pd.DataFrame(random.normal(size=(ROWS, 11)), columns=[*"abcdefghij", "target"]) + drift).cumsum()
+
+
+def regimes(random: Random) -> pd.DataFrame:
+    """The event is that a random walk is above its early median."""
+    table = walks(random)
+    return table.assign(target=table.target > table.target[: ROWS // 4].median())
 
 
 def overlapping(random: Random, *, horizon: int) -> pd.DataFrame:
@@ -72,13 +78,10 @@ def coverage(horizon: int, context: Context) -> str:
     return f"the 95% interval holds the true gain in {covered / DRAWS:.1%} of {DRAWS} holdouts of {ROWS // 5} dates"
 
 
-def unit_root_levels(context: Context) -> str:
+def unit_root_rejections(context: Context) -> str:
     series = np.random.default_rng(0).normal(size=(10_000, 200)).cumsum(axis=1)
-    return "; ".join(
-        f"{rows} rows at {level}: {np.mean([stationarity_margin(one[:rows], level=level) > 0 for one in series]):.4f}"
-        for rows in (25, 200)
-        for level in CRITICAL_VALUES
-    )
+    shares = {rows: np.mean([stationarity_margin(one[:rows]) > 0 for one in series]) for rows in (25, 200)}
+    return "; ".join(f"{share:.2%} of random walks of {rows} rows" for rows, share in shares.items())
 
 
 CASES: dict[str, Callable[[Context], str]] = {
@@ -87,9 +90,10 @@ CASES: dict[str, Callable[[Context], str]] = {
     "driver-and-lags": partial(luck, partial(persistent, effect=0.4, lags=12)),
     "walks": partial(luck, walks),
     "walks-with-drift": partial(luck, partial(walks, drift=0.2)),
+    "regimes-of-walks": partial(luck, regimes),
     "interval": partial(coverage, 1),
     "interval-overlap": partial(coverage, 6),
-    "unit-root-rejections": unit_root_levels,
+    "unit-root-rejections": unit_root_rejections,
 }
 
 if __name__ == "__main__":

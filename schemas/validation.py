@@ -21,7 +21,8 @@ class Validation(Options):
         Annotated[StrictInt, Field(ge=1, le=MAX_FOLDS)]
         | Annotated[list[Window], Field(min_length=1, max_length=MAX_FOLDS)]
     ) = 5
-    """Explicit windows, or how many equal ones to cut from the later half of the dates before the holdout."""
+    """Explicit windows, or how many equal ones to cut from the dates before the holdout: from the later two thirds of
+    them in a selection, and from the later half in a walk-forward."""
     train_window: Span | None = None
     """Train on this much history before each fold (rolling). Default: all of it (expanding)."""
     embargo: Span = 0

@@ -34,9 +34,9 @@ def window(start, end):
             EVENTS.assign(target=EVENTS.time > 70),
             {},
             "/validation/folds",
-            "Fold 1 (from 48) has no events among its 48",
+            "Fold 1 (from 32) has no events among its 32",
         ),
-        (NUMBERS.assign(weight=(NUMBERS.time < 86) * 1), {}, "/validation/folds", "Fold 5 (from 87) has no validation"),
+        (NUMBERS.assign(weight=(NUMBERS.time < 84) * 1), {}, "/validation/folds", "Fold 5 (from 84) has no validation"),
         (NUMBERS.assign(time=NUMBERS.time // 2, entity="AAA"), {}, "/data", "`AAA at 0`"),
         (NUMBERS.assign(label_available=NUMBERS.time - 1), {}, "/data/label_available", "known before its forecast"),
         (NUMBERS.assign(x00=np.inf), {}, "/data/features", "`x00` is infinite"),
@@ -49,7 +49,7 @@ def window(start, end):
         (NUMBERS, {"search": {"groups": {"a": ["x00"], "b/c": ["x00"]}}}, "/search/groups/b~1c/0", "already in"),
         (NUMBERS, {"search": {"groups": {"x01": ["x00"]}}}, "/search/groups/x01", "Rename"),
         (NUMBERS, {"search": {"groups": "dataset"}}, "/search/groups", "records no groups"),
-        (NUMBERS, {"importance": {"block": 48}}, "/importance/block", "nothing could move"),
+        (NUMBERS, {"importance": {"block": 64}}, "/importance/block", "nothing could move"),
         (NUMBERS, {"walk_forward": {"folds": [{"start": 6, "end": 9}]}}, "/walk_forward/folds", "Inside outer fold 1"),
         (WIDE, {"search": {"method": "exhaustive", "max_size": 100}}, "/search", "Lower `max_size`"),
         (WIDE, {"search": {"method": "exhaustive", "max_size": 5}, "luck": {}}, "/luck", "fewer `luck.repeats`"),
@@ -94,9 +94,9 @@ def test_thousands_of_columns_get_a_beam(storage):
 
 
 def test_rolling_folds_with_an_embargo_reach_the_frozen_model_too(context):
-    result = selection(context, NUMBERS, validation={"folds": 2, "train_window": 30, "embargo": 4})
+    result = selection(context, NUMBERS, validation={"folds": 2, "train_window": 20, "embargo": 4})
     spans = [(one.start, one.train_start, one.train_end, one.train_rows) for one in [*result.folds, result.holdout]]
-    assert spans == [(48, 14, 43, 30), (72, 38, 67, 30), (96, 62, 91, 30)]
+    assert spans == [(32, 8, 27, 20), (64, 40, 59, 20), (96, 72, 91, 20)]
 
 
 def test_without_a_holdout_the_model_learns_from_every_row(context):

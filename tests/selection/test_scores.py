@@ -5,7 +5,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from tests.selection import reference
@@ -68,7 +67,7 @@ def test_least_squares_kernels_match_single_fits(context, monkeypatch, gram_byte
 
 
 @pytest.mark.parametrize("metric", ["brier", "log_loss", "mae"])
-@pytest.mark.parametrize("tolerance", [scorers.SCREENING_TOLERANCE, 40])
+@pytest.mark.parametrize("tolerance", [scorers.SCREENING_TOLERANCE, 0.4])
 def test_a_rough_loss_is_within_its_error_bound(context, monkeypatch, metric, tolerance):
     monkeypatch.setattr(scorers, "SCREENING_TOLERANCE", tolerance)
     table = series(columns=9, binary=True).assign(x08=lambda table: table.x08**3)
@@ -119,6 +118,7 @@ def test_ties_go_to_fewer_features_and_then_to_the_names(context):
     assert [one.tied for one in result.ranking] == [True] * 6 + [False]
 
 
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
 def test_a_network_scores_as_scikit_learn_s(context):
     table, options = series(columns=2, binary=True), {"hidden_layer_sizes": [4], "alpha": 0.1, "max_iter": 5}
     result = selection(context, table, model={"type": "mlp", **options}, validation={"folds": 2}, seed=7)
@@ -126,8 +126,7 @@ def test_a_network_scores_as_scikit_learn_s(context):
         parts = []
         for train, other in splits_of(table, result):
             known, new = reference.encoded(train, other, one.features)
-            with pytest.warns(ConvergenceWarning):
-                network = MLPClassifier(**options, random_state=7).fit(known, train.target)
+            network = MLPClassifier(**options, random_state=7).fit(known, train.target)
             parts.append((other, network.predict_proba(new)[:, 1]))
         assert one.score == pytest.approx(reference.score("brier", parts), abs=1e-7)
 

@@ -174,7 +174,7 @@ def test_shards_threads_and_row_order_change_nothing(storage, monkeypatch, model
         return [shard(index, replace(context, threads=2)) for index in reversed(range(count))][::-1]
 
     monkeypatch.setattr(sharding, "MAX_SHARDS", 3)
-    for name in ("SHARD_SECONDS", "PREPARATIONS_PER_SHARD", "THREADED_SECONDS"):
+    for name in ("SHARD_SECONDS", "PREPARATIONS_PER_SHARD", "REPLAYS_PER_STAGE", "THREADED_SECONDS"):
         monkeypatch.setattr(sharding, name, 1e-9)
     split = selection(Context(storage, 2, scatterer=scatter_backwards), table.sample(frac=1, random_state=0), **options)
     assert stages == ["luck", "walk-forward", "search-1", "search-2"]

@@ -18,6 +18,11 @@ DEFAULT_LASSO_SHARE = 0.01
 
 def fit_linear(estimator: Linear, design: Floats, target: Floats, weight: Floats) -> tuple[float, Floats]:
     """The intercept and coefficients. `design` is (columns, rows); weights are rescaled to mean 1."""
+    if len(design) > len(target) and not isinstance(estimator, Lasso):
+        # A squared penalty keeps the coefficients within the span of the rows, which is the smaller problem.
+        basis, rotated = np.linalg.qr(design)
+        intercept, coefficients = fit_linear(estimator, rotated, target, weight)
+        return intercept, np.where(design.any(axis=1), basis @ coefficients, 0.0)
     weight = weight * (len(weight) / weight.sum())
     if isinstance(estimator, Logistic):
         return _fit_logistic(design, target, weight, penalty=1 / estimator.C)

@@ -76,10 +76,9 @@ NEWTON = typeof(newton_for(np.zeros(1), np.zeros(1), columns=0))
 @bare_step
 def chances(margin: float) -> tuple[float, float]:
     """The probabilities of the event and of its absence, each to full relative precision."""
-    odds = exp(-min(abs(margin), 200.0))
-    larger = 1.0 / (1.0 + odds)
-    smaller = odds * larger
-    return (larger if margin >= 0 else smaller), (smaller if margin >= 0 else larger)
+    against = exp(-margin)
+    event = 1.0 / (1.0 + against)
+    return event, against * event
 
 
 @bare_step
@@ -251,7 +250,8 @@ def converge(fit: Newton, parent: Newton, first: int, size: int, penalty: float,
         _add_rows(point, first or 4, size, penalty)
         decrement, t = _advance(point, first, size, penalty)
         bound = 0.5 * (t / (1 - t)) ** 2
-        if t < 0.5 and bound <= tolerance:
+        # After the borrowed first step the bound is seldom small beside the gaps between subsets.
+        if t < 0.5 and bound <= tolerance and not first:
             return bound
         # R is loose for many correlated columns, so also stop where only round-off is left.
         if decrement < 1e-10 or previous <= decrement < 1e-6:

@@ -7,7 +7,7 @@ import numpy as np
 from schemas.problems import InvalidInput
 from schemas.selection import Importance, Luck, SelectionOptions
 from workers.limits import MAX_JOB_SECONDS
-from workers.selection.costs import Costs, Work
+from workers.selection.costs import COUNT_CEILING, Costs, Work
 from workers.selection.defaults import block_length
 from workers.selection.nesting import Nesting, nest
 from workers.selection.setup import Setup
@@ -86,11 +86,10 @@ def _require_time(agenda: Agenda, costs: Costs) -> None:
     if agenda.seconds > MAX_JOB_SECONDS:
         largest = max(agenda.work, key=lambda part: agenda.work[part].seconds)
         pointer, cure = _CURES["search" if agenda.work["search"].seconds > CORES * MAX_JOB_SECONDS else largest]
-        raise InvalidInput(
-            f"This job, with a search of {costs.subsets():,} subsets, would take about {_spell(agenda.seconds)}, "
-            f"and the limit is {_spell(MAX_JOB_SECONDS)}. {cure}",
-            pointer=pointer,
-        )
+        size = f"This job, with a search of {costs.subsets():,} subsets, would take about {_spell(agenda.seconds)}"
+        if costs.subsets() >= COUNT_CEILING:
+            size = f"A search of more than {COUNT_CEILING:.0e} subsets would never end"
+        raise InvalidInput(f"{size}, and the limit is {_spell(MAX_JOB_SECONDS)}. {cure}", pointer=pointer)
 
 
 def _luck(setup: Setup, costs: Costs) -> tuple[Luck | None, list[str]]:

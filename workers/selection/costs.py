@@ -139,11 +139,15 @@ class Costs:
         rows = self._train + self._validation
         if not self._study.is_linear:
             return Work(1, fit_seconds(self._study.model, round(self._train), round(columns)))
-        if self._study.model.type == "logistic":
-            solving = 8 * (self._train * (2.5e-9 + 1.6e-10 * columns**2) + 1e-10 * columns**3)
+        size = min(columns, self._train)
+        if self._study.model.type == "lasso":
+            solving = 4e-11 * self._train * columns**2 + 1e-9 * columns * size**2
         else:
-            cubic = 1e-9 if self._study.model.type == "lasso" else 1e-10
-            solving = 4e-11 * self._train * columns**2 + cubic * columns**3
+            solving = 3e-10 * columns * size**2 if columns > size else 0.0
+            if self._study.model.type == "logistic":
+                solving += 8 * (self._train * (2.5e-9 + 1.6e-10 * size**2) + 1e-10 * size**3)
+            else:
+                solving += 4e-11 * self._train * size**2 + 1e-10 * size**3
         return Work(1, 2 * CALL_SECONDS + rows * (1e-8 + 5e-9 * columns) + solving)
 
     def winner_columns(self) -> float:

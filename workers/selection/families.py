@@ -39,6 +39,23 @@ class Families:
         return Families(self.parents[first : last + 1], spans)
 
 
+class Tally:
+    """Counts different subsets. Where one can come up twice, a sum of random keys tells them apart."""
+
+    def __init__(self, units: int, *, revisits: bool) -> None:
+        self._keys = np.random.default_rng(0).integers(2**63, size=units) if revisits else None
+        self._count, self._seen = 0, [np.zeros(0, np.int64)]
+
+    def add(self, families: Families) -> None:
+        if self._keys is None:
+            self._count += len(families)
+        else:
+            self._seen.append(self._keys[families.subsets(np.arange(len(families)))].sum(axis=1))
+
+    def total(self) -> int:
+        return self._count + len(np.unique(np.concatenate(self._seen)))
+
+
 def combinations(units: int, size: int, start: int, count: int, *, fixed: Subset) -> Families:
     """`count` subsets of `size` free units, from position `start` in lexicographic order."""
     if size == 0:

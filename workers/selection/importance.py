@@ -1,6 +1,8 @@
 """How much the score depends on each feature: by moving blocks of its dates, and by refitting without it."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +27,20 @@ class BlockShuffle:
         self._block, self._entities, self._stride = block, entities, entities.max() + 1
         self._keys = self._date * self._stride + entities
         self._is_balanced = len(times) == len(self._starts) * len(np.unique(entities))
-        self.blocks = -(-len(self._starts) // block)
+        self._blocks = np.arange(-(-len(self._starts) // block))
+
+    def orders(self, random: np.random.Generator, repeats: int, *, cells: int) -> Iterator[Integers]:
+        """One `random.permutation` of the blocks for each repeat, in batches. An order leads to `cells` values."""
+        batch = max(1, BATCH_CELLS // cells)
+        for done in range(0, repeats, batch):
+            yield random.permuted(np.tile(self._blocks, (min(batch, repeats - done), 1)), axis=1)
+
+    def streams(self, seed: int, count: int, repeats: int) -> Iterator[np.random.Generator]:
+        """One generator as it stands before each of `count` features' draws, so that threads can share the work."""
+        random = np.random.default_rng(seed)
+        for _ in range(count):
+            yield deepcopy(random)
+            deque(self.orders(random, repeats, cells=len(self._blocks)), maxlen=0)
 
     def sources(self, orders: Integers) -> Positions:
         """For each order of the blocks, the row that each row takes its value from.
@@ -54,11 +69,11 @@ class Permutations:
         self.base = self._losses(fitted.signal(self._design)[None])[0]
         self._tilt = fitted.fit.tilt(self._design) if isinstance(fitted.fit, LinearFit) else None
 
-    def increases(self, features: FeatureSet, orders: Integers) -> Floats:
-        """The rise in the mean loss under each order of the blocks."""
+    def increases(self, features: FeatureSet, random: np.random.Generator, repeats: int) -> Floats:
+        """The rise in the mean loss under each of `repeats` orders of the blocks."""
         moved = np.searchsorted(self._fitted.columns, self._backtest.designs[0].columns(features))
         signals, cells = self._signals_moving(moved)
-        batches = np.array_split(orders, min(len(orders), -(-len(orders) * cells // BATCH_CELLS)))
+        batches = self.shuffle.orders(random, repeats, cells=cells)
         losses = np.concatenate([self._losses(signals(self.shuffle.sources(batch))) for batch in batches])
         return np.asarray((losses - self.base) / self._backtest.masses.sum())
 
@@ -94,17 +109,17 @@ def importance_report(
     assert options.block is not None
     study, inspected = backtest.study, set(features)
     groups = {name: kept for name, members in groups.items() if (kept := tuple(sorted(inspected & set(members))))}
-    permutations, random = Permutations(backtest, first_fit, options.block), np.random.default_rng(study.seed)
+    permutations = Permutations(backtest, first_fit, options.block)
     described = [*((feature,) for feature in features), *groups.values()]
     full = _refitted_loss(backtest, features) if options.refit else 0.0
 
-    def describe(item: tuple[FeatureSet, Integers]) -> dict[str, float | None]:
-        increases, others = permutations.increases(*item), tuple(sorted(inspected.difference(item[0])))
+    def describe(item: tuple[FeatureSet, np.random.Generator]) -> dict[str, float | None]:
+        increases, others = permutations.increases(*item, options.repeats), tuple(sorted(inspected.difference(item[0])))
         refit = _refitted_loss(backtest, others) - full if options.refit else None
         return {"mean": increases.mean(), "sd": increases.std(ddof=1), "refit": refit}
 
-    blocks = np.tile(np.arange(permutations.shuffle.blocks, dtype=np.int32), (options.repeats, 1))
-    measures = context.map(describe, [(members, random.permuted(blocks, axis=1)) for members in described])
+    streams = permutations.shuffle.streams(study.seed, len(described), options.repeats)
+    measures = context.map(describe, zip(described, streams, strict=True))
     return ImportanceReport(
         base_score=backtest.score(np.array([permutations.base])),
         features=[

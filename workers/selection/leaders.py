@@ -46,7 +46,7 @@ class Leaders:
 
     def consider(self, families: Families, scorer: Scorer) -> None:
         """Scores a batch. A rough loss rules a subset out only if its error bound proves enough others better."""
-        values, errors = scorer(families, roughly=len(families) > 4 * self._keep)
+        values, errors = scorer(families, roughly=self._cutoffs[0] < np.inf or len(families) > 4 * self._keep)
         if errors is not None:
             contenders = np.unique(np.concatenate(self._contenders(values, errors)))
             if not contenders.size:

@@ -22,9 +22,6 @@ COPY_SAMPLE_ROWS = 2000
 
 TESTED_ENTITIES = 50
 
-# A false rejection would certify one random walk as the driver of another, hence the strict level for a number.
-UNIT_ROOT_LEVELS = {"numeric": 0.001, "binary": 0.05}
-
 # A rerun longer than this gets all the threads; shorter ones run side by side.
 LONG_RERUN_SECONDS = 0.2
 
@@ -140,12 +137,11 @@ def luck_report(choice: Choice, reruns: Reruns) -> LuckReport:
 
 def _stationarity_obstacle(study: Study, rotation: Rotation) -> str | None:
     """A panel is judged by the median of its longest series."""
-    kind = "binary" if study.rows.is_binary else "numeric"
     longest = sorted(np.split(study.rows.target[rotation.rows], rotation.starts[1:]), key=len, reverse=True)
-    margins = np.array([stationarity_margin(one, level=UNIT_ROOT_LEVELS[kind]) for one in longest[:TESTED_ENTITIES]])
+    margins = np.array([stationarity_margin(one) for one in longest[:TESTED_ENTITIES]])
     if np.isnan(margins).all():
         return "It needs a target that varies over a longer run of dates."
     if np.nanmedian(margins) > 0:
         return None
-    cure = "Forecast changes instead of levels" + (", such as the start of an event." if kind == "binary" else ".")
+    cure = "Forecast changes instead of levels" + (", such as the start of an event." if study.rows.is_binary else ".")
     return f"It needs a stationary target, and an augmented Dickey-Fuller test cannot reject a unit root. {cure}"

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from schemas.problems import InvalidInput
-from schemas.selection import MAX_SUBSET_SIZE, Procedure, Search, WalkForward
+from schemas.selection import Procedure, Search, WalkForward
 from workers.selection.admission import require_fitting, require_usable
 from workers.selection.defaults import with_search
-from workers.selection.setup import Setup
+from workers.selection.setup import LEAD_IN, Setup
 from workers.selection.study import Study
 from workers.tables.folds import Fold, make_folds
 from workers.tables.roles import escaped
@@ -15,7 +15,7 @@ REQUESTED = "requested"
 
 # With no rivals named, a model of all features is the rival, up to this many design columns.
 ALL_FEATURES = "all_features"
-ALL_FEATURES_COLUMNS = min(200, MAX_SUBSET_SIZE)
+ALL_FEATURES_COLUMNS = 200
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def _inner_folds(setup: Setup, outer: Fold, number: int) -> list[Fold]:
     validation = setup.request.validation.model_copy(update={"folds": len(study.folds)})
     try:
         known_at = timeline.before(outer.start, validation.embargo, pointer="/validation/embargo")
-        folds = make_folds(timeline, validation, frozen_at=known_at)
+        folds = make_folds(timeline, validation, frozen_at=known_at, lead_in=LEAD_IN)
         require_usable(study.rows, folds, study.metric, name="Fold", pointer="")
     except InvalidInput as problem:
         where = f"Inside outer fold {number} (from {timeline.clock.format(outer.start)})"

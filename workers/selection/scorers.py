@@ -18,9 +18,8 @@ from workers.selection.kernels.losses import AUC, SQUARED, Judge
 from workers.selection.kernels.sweep import STATE_ROWS, score_ridge_columns
 from workers.selection.pool import Layout, Pool
 
-# A first pass may stop when every log-odds is provably within this over the number of training rows of its converged
-# value. The gaps between the scores of useless subsets shrink at that rate too.
-SCREENING_TOLERANCE = 0.7
+# A first pass may stop when every log-odds is provably this close to its converged value. Most end far closer.
+SCREENING_TOLERANCE = 0.01
 
 # The steepest slope of each loss in the log-odds. A rank metric has none, so it is never screened.
 _SLOPES = {"brier": 8 / 27, "mse": 8 / 27, "mae": 1 / 4, "log_loss": 1.0}
@@ -56,8 +55,7 @@ class LogisticScorer:
         slope = self._slope if roughly else None
         values, errors = np.empty((2, len(self._layouts), len(families)))
         for fold in range(len(self._layouts)):
-            tolerance = SCREENING_TOLERANCE / max(len(self._targets[fold]), 100) if slope else CONVERGED
-            self._score(fold, families, tolerance, values[fold], errors[fold])
+            self._score(fold, families, SCREENING_TOLERANCE if slope else CONVERGED, values[fold], errors[fold])
         if np.isnan(errors).any():
             raise not_converged()
         return Losses(values, errors * (slope * self._backtest.masses[:, None]) if slope else None)

@@ -10,11 +10,11 @@ from workers.arrays import Floats
 from workers.context import Context, ShardResult
 from workers.selection.backtest import Backtest
 from workers.selection.costs import Costs
-from workers.selection.families import Families, combinations, extensions, reductions
+from workers.selection.families import Families, Tally, combinations, extensions, reductions
 from workers.selection.leaders import Leaders
 from workers.selection.pool import Layout, Pool, Subset
 from workers.selection.scorers import make_scorer
-from workers.selection.sharding import shard_ranges
+from workers.selection.sharding import stage_ranges
 
 # A batch is long enough to hide the Python around it, and short enough to keep the threads evenly loaded.
 BATCH_SECONDS = (0.003, 0.03)
@@ -37,7 +37,8 @@ class Searcher:
         self._unit_sizes = np.array([len(unit) for unit in pool.units])
         self._keep, self._folds = keep, np.flatnonzero(backtest.masses).tolist() if by_fold else []
         self._stages, self._spent, self._expected = 0, 0.0, self._costs.search().seconds
-        self._scored: list[Families] = []
+        self._replayed = 0.0
+        self._tally = Tally(len(pool.units), revisits=self._study.search.method == "floating")
         self.leaders = self._new_leaders(keep, self._folds)
 
     def run(self) -> None:
@@ -59,15 +60,7 @@ class Searcher:
 
     def count(self) -> int:
         """How many different subsets were scored."""
-        if self._study.search.method == "exhaustive":
-            return self._costs.subsets()
-        if self._study.search.method != "floating":
-            return sum(map(len, self._scored))
-        # Only a floating search comes back to a subset. Sums of random keys tell subsets apart.
-        keys = np.random.default_rng(0).integers(2**63, size=len(self._pool.units), dtype=np.uint64)
-        return len(
-            np.unique(np.concatenate([keys[one.subsets(np.arange(len(one)))].sum(axis=1) for one in self._scored]))
-        )
+        return self._costs.subsets() if self._study.search.method == "exhaustive" else self._tally.total()
 
     def _every_subset(self, size: int) -> None:
         units = self._pool.free
@@ -98,7 +91,7 @@ class Searcher:
 
     def _step(self, families: Families, *, width: int = 1) -> list[tuple[Subset, float]]:
         """The best `width` of these subsets, without their fixed units, and their losses."""
-        self._scored.append(families)
+        self._tally.add(families)
         size = families.parents.shape[1] + 1 - len(self._fixed)
         siblings = 1 if len(families) == len(families.parents) else self._pool.free - size + 1
         leaders = self._stage(families.part, len(families), size=size, siblings=siblings, width=width)
@@ -108,7 +101,8 @@ class Searcher:
         is_reported = size in self._study.sizes
         keep, folds = (max(width, self._keep), self._folds) if is_reported else (width, [])
         seconds = count * self._costs.subset(size, siblings=siblings)
-        shards = shard_ranges(count, seconds=seconds, preparation=self._costs.preparation())
+        costs = {"whole": self._expected, "preparation": self._costs.preparation(), "replayed": self._replayed}
+        shards = stage_ranges(count, seconds=seconds, **costs)
 
         def score(index: int, context: Context) -> Leaders:
             leaders, shard = self._new_leaders(keep, folds), shards[index]
@@ -119,7 +113,7 @@ class Searcher:
 
         context = self._next_part(seconds)
         if len(shards) == 1:
-            leaders = score(0, context)
+            leaders, self._replayed = score(0, context), self._replayed + seconds
         else:
             leaders = self._new_leaders(keep, folds)
             for result in context.scatter(f"search-{self._stages}", len(shards), lambda *at: self._pack(score(*at))):

@@ -22,6 +22,9 @@ from workers.tables.roles import listed
 # Up to this many cells, a plan reads the features too, and so refuses a bad cell at submission.
 QUICK_CELLS = 50_000
 
+# The share of the dates before the first counted fold. With a half, the luck test finds a weak driver far less often.
+LEAD_IN = 1 / 3
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -58,7 +61,7 @@ def prepare_table(request: SelectionOptions, table: Observations, storage: Stora
     frozen_at = holdout_start(rows.timeline, request.holdout)
     study = Study(
         rows=rows,
-        folds=make_folds(rows.timeline, request.validation, frozen_at=frozen_at),
+        folds=make_folds(rows.timeline, request.validation, frozen_at=frozen_at, lead_in=LEAD_IN),
         final=final_fold(rows.timeline, request.validation, frozen_at=frozen_at),
         model=model,
         metric=metric,

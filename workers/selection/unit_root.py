@@ -7,15 +7,16 @@ from workers.arrays import Floats
 
 MIN_LENGTH = 12
 
-# For each level, the critical value on n rows is a + b / n + c / n^2. `benchmarks/selection_studies.py` checks both.
-CRITICAL_VALUES = {0.05: (-2.86, -2.9, -55.0), 0.001: (-4.09, -20.0, -200.0)}
+# A false rejection could certify one random walk as the driver of another, so the level is a strict 0.1%. The critical
+# value on n rows is a + b / n + c / n^2, which benchmarks/selection_studies.py checks by simulation.
+CRITICAL_VALUE = (-4.09, -16.0, -250.0)
 
 
-def stationarity_margin(series: Floats, *, level: float) -> float:
+def stationarity_margin(series: Floats) -> float:
     """How far the statistic lies below its critical value. Above 0, a unit root is rejected."""
     if len(series) < MIN_LENGTH or series.min() == series.max():
         return np.nan
-    a, b, c = CRITICAL_VALUES[level]
+    a, b, c = CRITICAL_VALUE
     return a + b / len(series) + c / len(series) ** 2 - dickey_fuller(series)
 
 

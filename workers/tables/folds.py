@@ -67,11 +67,19 @@ def final_fold(timeline: Timeline, validation: Validation, *, frozen_at: int) ->
 
 
 def make_folds(
-    timeline: Timeline, validation: Validation, *, frozen_at: int = NEVER, pointer: str = "/validation/folds"
+    timeline: Timeline,
+    validation: Validation,
+    *,
+    frozen_at: int = NEVER,
+    lead_in: float = 1 / 2,
+    pointer: str = "/validation/folds",
 ) -> list[Fold]:
-    """The validation folds, in time order. `timeline` holds the rows that have a target."""
+    """The validation folds, in time order. `timeline` holds the rows that have a target.
+
+    Folds that are given as a count follow the first `lead_in` of the dates.
+    """
     if isinstance(validation.folds, int):
-        windows = _equal_windows(timeline, validation.folds, frozen_at, pointer)
+        windows = _equal_windows(timeline, validation.folds, frozen_at, lead_in, pointer)
     else:
         windows = _stated_windows(timeline.clock, validation.folds, frozen_at, pointer)
     folds = [make_fold(timeline, validation, start=start, end=end, frozen_at=frozen_at) for start, end in windows]
@@ -94,16 +102,18 @@ def _span(timeline: Timeline, rows: Positions) -> tuple[int, int]:
     return (int(timeline.origin[rows[0]]), int(timeline.origin[rows[-1]])) if len(rows) else (0, 0)
 
 
-def _equal_windows(timeline: Timeline, count: int, frozen_at: int, pointer: str) -> list[tuple[int, int]]:
+def _equal_windows(
+    timeline: Timeline, count: int, frozen_at: int, lead_in: float, pointer: str
+) -> list[tuple[int, int]]:
     dates = np.unique(timeline.origin[training_rows(timeline, cutoff=frozen_at)])
-    later_half = dates[len(dates) // 2 :]
-    if len(later_half) < count:
+    later = dates[int(lead_in * len(dates)) :]
+    if len(later) < count:
         raise InvalidInput(
-            f"{count} folds need {2 * count} dates with known labels before the holdout, but there are {len(dates)}. "
+            f"{count} folds need more dates with known labels before the holdout than the {len(dates)} there are. "
             "Use fewer folds or a later holdout.",
             pointer=pointer,
         )
-    starts = [int(block[0]) for block in np.array_split(later_half, count)]
+    starts = [int(block[0]) for block in np.array_split(later, count)]
     return list(pairwise([*starts, end_of(timeline.dates) if frozen_at == NEVER else frozen_at]))
 
 

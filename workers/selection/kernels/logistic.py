@@ -12,7 +12,7 @@ from workers.selection.kernels.families import shared_prefix
 from workers.selection.kernels.losses import AUC, JUDGE, Judge, loss_of
 
 # A parent is only its children's starting point.
-PARENT_TOLERANCE = 1e-4
+PARENT_TOLERANCE = 0.02
 
 
 class Table(NamedTuple):
