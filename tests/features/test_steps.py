@@ -7,7 +7,9 @@ from numpy import nan
 from numpy.testing import assert_allclose
 
 from schemas.datasets import Annotations
+from schemas.features import FeaturesRequest
 from schemas.problems import InvalidInput
+from workers.features.job import run
 
 MONTHS = pd.date_range("2000-01-31", periods=30, freq="ME", name="time")
 PANEL = {"entity": "id", "delay": 0}
@@ -158,3 +160,21 @@ def test_returns_in_percent_cannot_be_compounded(build):
 )
 def test_a_mistake_is_refused_at_submission(refusal, long, source, recipe, expected):
     assert expected in refusal((long, {**PANEL, **source}), **recipe)
+
+
+def test_ranks_among_many_entities(build):
+    keys = pd.MultiIndex.from_product([MONTHS[:3], range(200)], names=["time", "id"])
+    panel = pd.DataFrame({"x": np.random.default_rng(2).integers(0, 50, 600)}, keys).reset_index()
+    assert_allclose(build((panel, PANEL), steps=[{"op": "rank"}]).x_rank, (panel.groupby("time").x.rank() - 0.5) / 200)
+
+
+def test_a_target_can_be_next_periods_rank(build, wide, long):
+    table = build((long, PANEL), steps=[{"op": "rank"}], target={"column": "x_rank"}).set_index(["time", "id"])
+    ranks = (wide.rank(axis=1) - 0.5).div(wide.count(axis=1), axis=0)
+    assert_allclose(table.target, ranks.shift(-1).stack()[table.index])
+
+
+def test_the_recorded_request_builds_the_same_dataset(build, long, context):
+    result = build((long, PANEL), steps=[{"op": "lags", "lags": [1]}], target={"column": "x"}).attrs["result"]
+    assert run(FeaturesRequest.model_validate(result.provenance.request), context).dataset == result.dataset
+    assert build((long, PANEL), steps=[{"op": "lags", "lags": [2]}]).attrs["result"].dataset != result.dataset

@@ -190,3 +190,12 @@ def test_two_rows_in_one_period_are_refused(refusal):
 
 def test_a_calendar_far_finer_than_its_rows_is_refused(refusal):
     assert "spreads 3 rows" in refusal((pd.DataFrame({"t": [0, 1, 10**15], "x": 1}), {"time": "t"}), calendar="even")
+
+
+def test_a_weekly_price_is_not_joined_with_the_rest_of_its_week(build):
+    wednesdays = series("2020-01-01", [1, 2, 4], "W-WED", name="price")
+    table = build(
+        (wednesdays, NOW), series("2020-01-01", np.arange(20.0), "D"), target={"column": "price", "type": "return"}
+    )
+    assert dates(table.time) == ["2020-01-01", "2020-01-08", "2020-01-15"]
+    assert_allclose(table[["x", "target"]].T, [[0, 7, 14], [1, 1, nan]])

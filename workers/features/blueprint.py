@@ -10,10 +10,10 @@ import pandas as pd
 from schemas.datasets import Roles
 from schemas.features import Aggregate, CalendarName, FeaturesRequest, Target
 from schemas.problems import InvalidInput
-from workers.features.calendars import REGULAR, Calendar, make_calendar
+from workers.features.calendars import REGULAR, Calendar, make_calendar, period_of_calendar
 from workers.features.grid import Grid
 from workers.features.names import by_name, matching
-from workers.features.periods import SPACING, is_coarser
+from workers.features.periods import is_coarser
 from workers.features.recipe import Recipe, Series, ancestry
 from workers.features.releases import Releases
 from workers.features.sources import SourceTable, common_clock, entity_labels, read_releases
@@ -60,6 +60,11 @@ class Blueprint:
     roles: Roles
     groups: dict[str, list[str]]
     notes: list[str]
+
+    @property
+    def computed(self) -> list[Series]:
+        """A stored lag is read straight from its input, which saves making it first."""
+        return [series.unlagged[0] for series in self.stored]
 
 
 def draw_blueprint(request: FeaturesRequest, storage: Storage) -> Blueprint:
@@ -114,7 +119,7 @@ def _feed(table: SourceTable, first: SourceTable, clock: Clock, labels: pd.Index
 
 def _calendar(name: CalendarName, sources: Sequence[Releases]) -> Calendar:
     first = sources[0]
-    period = next((period for period in SPACING if period == name.removeprefix("trading_")), "instant")
+    period = period_of_calendar(name)
     if period != "instant" and not first.clock.is_calendar:
         raise InvalidInput(f"A `{name}` calendar needs dates, but the times are whole numbers.", pointer="/calendar")
     if is_coarser(first.period, period):
@@ -128,11 +133,11 @@ def _calendar(name: CalendarName, sources: Sequence[Releases]) -> Calendar:
     if name in REGULAR:
         known = first.known([first.spec.delay or 0])
         span.append(known[known != NEVER].max(initial=span[0]))
-    return make_calendar(name, first.clock, observed=first.ended, span=np.array(span))
+    return make_calendar(name, first.clock, observed=first.ended, span=np.array(span), week_end=first.week_end)
 
 
 def _joined_recipe(feeds: Sequence[Feed], calendar: Calendar) -> Recipe:
-    recipe, codes = Recipe({}), {}
+    recipe, codes = Recipe({}), dict[str, int]()
     for feed in feeds:
         prefix, own = feed.releases.spec.prefix, feed.recipe
         for series in own.series.values():
@@ -219,6 +224,6 @@ def _source_note(number: int, feed: Feed, calendar: Calendar) -> str:
         facts.append(f"{listed(spec.delays)} have delays of their own")
     if spec.max_age:
         facts.append(f"a value is carried forward for less than {spec.max_age}")
-    if calendar.name in REGULAR and SPACING[period] < SPACING.get(calendar.name, 0):  # type: ignore[arg-type]
-        facts.append(f"columns with no `aggregate` give their last value of each {calendar.name}")
+    if is_coarser(step := period_of_calendar(calendar.name), period):
+        facts.append(f"columns with no `aggregate` give their last value of each {step}")
     return f"Source {number}: {'; '.join([*facts, *feed.notes])}."

@@ -51,6 +51,10 @@ class Calendar:
         return wall_times(ticks, self.clock).view(np.int64) // DAY * DAY if self.is_dated else ticks
 
 
+def period_of_calendar(name: CalendarName) -> Period:
+    return "day" if name == "trading_day" else "instant" if name == "even" or name == "observed" else name
+
+
 def own_calendar(period: Period, ended: Integers, clock: Clock) -> CalendarName:
     """The calendar that rows ending at these ticks follow."""
     if period not in ("day", "instant"):
@@ -63,11 +67,11 @@ def own_calendar(period: Period, ended: Integers, clock: Clock) -> CalendarName:
     return "even" if coverage >= (TIMESTAMP_COVERAGE if clock.is_calendar else NUMBER_COVERAGE) else "observed"
 
 
-def make_calendar(name: CalendarName, clock: Clock, *, observed: Integers, span: Integers) -> Calendar:
+def make_calendar(name: CalendarName, clock: Clock, *, observed: Integers, span: Integers, week_end: int) -> Calendar:
     """A regular calendar covers the ticks in `span`; the others follow the `observed` ones."""
     if name in REGULAR:
-        first, last = last_days(wall_times(np.array([span.min(), span.max()]), clock), name)
-        days = np.unique(last_days(np.arange(first - 366, last + 1), name))
+        first, last = last_days(wall_times(np.array([span.min(), span.max()]), clock), name, week_end=week_end)
+        days = np.unique(last_days(np.arange(first - 366, last + 1), name, week_end=week_end))
         ends = day_ends(days[np.searchsorted(days, first) - 1 :], clock)
         return Calendar(name, clock, ends[1:], int(ends[0]))
     times = np.sort(pd.unique(observed))
@@ -84,4 +88,4 @@ def _spacing(times: Integers) -> int:
 def _even(times: Integers) -> Integers:
     steps = (int(times[-1]) - int(times[0])) // _spacing(times) + 1
     require_dense(cells=steps, rows=len(times))
-    return times[0] + np.arange(steps) * _spacing(times)
+    return int(times[0]) + np.arange(steps) * _spacing(times)

@@ -1,43 +1,60 @@
 """Ranks and z-scores among the entities of one date."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
-from workers.arrays import Floats, Integers, Mask
+from workers.arrays import Floats, Integers, Positions
+from workers.kernels import kernel, reads, writes
+
+# From this size on, NumPy's vector sort of each group pays for a Python loop over the groups.
+LARGE_GROUP = 64
 
 
-def compare(op: str, values: Floats, *, step: Integers, is_present: Mask, within: Floats | None) -> Floats:
-    cells = np.flatnonzero(is_present & ~np.isnan(values) & (True if within is None else ~np.isnan(within)))
-    group = step[cells]
+def compare(op: str, values: Floats, *, cells: Positions, step: Integers, within: Floats | None) -> Floats:
+    """`cells` are the ones to compare, in order of their `step`."""
+    result, compared = np.full(len(values), np.nan), values[cells]
+    is_known = ~np.isnan(compared if within is None else compared + within[cells])
+    cells, compared, group = cells[is_known], compared[is_known], step[is_known]
     if within is not None:
-        group = pd.factorize(group * len(cells) + pd.factorize(within[cells])[0])[0]
-    result = np.full(len(values), np.nan)
+        group = group * len(cells) + pd.factorize(within[cells])[0]
+        order = np.argsort(group, kind="stable")
+        cells, compared, group = cells[order], compared[order], group[order]
     if cells.size:
-        result[cells] = (_ranks if op == "rank" else _zscores)(values[cells], group)
+        bounds = np.flatnonzero(np.concatenate([[True], group[1:] != group[:-1], [True]]))
+        result[cells] = _ranks(compared, group, bounds) if op == "rank" else _zscores(compared, bounds)
     return result
 
 
-def _ranks(values: Floats, group: Integers) -> Floats:
-    """(rank - 1/2) / count, which has mean 1/2 however many entities there are. Ties share their mean rank."""
-    order = np.argsort(values)
-    # Small integers sort by radix.
-    order = order[np.argsort(group.astype(np.min_scalar_type(group.max()))[order], kind="stable")]
-    group, values = group[order], values[order]
-    tie_starts = np.flatnonzero(np.append(True, (values[1:] != values[:-1]) | (group[1:] != group[:-1])))
-    ties = np.diff(tie_starts, append=len(values))
-    counts = np.bincount(group)
+def _ranks(values: Floats, group: Integers, bounds: Positions) -> Floats:
+    if len(values) >= LARGE_GROUP * len(bounds):
+        order = np.concatenate([start + values[start:end].argsort() for start, end in pairwise(bounds.tolist())])
+    else:
+        order = np.lexsort((values, group))
     ranks = np.empty(len(values))
-    ranks[order] = (np.repeat(tie_starts + ties / 2, ties) - (np.cumsum(counts) - counts)[group]) / counts[group]
+    _share_ranks(values, order, bounds, ranks)
     return ranks
 
 
-def _zscores(values: Floats, group: Integers) -> Floats:
+@kernel(reads("float64"), reads("int64"), reads("int64"), writes("float64"))
+def _share_ranks(values: Floats, order: Positions, bounds: Positions, ranks: Floats) -> None:
+    """(rank - 1/2) / count, which has mean 1/2 however many entities there are. Ties share their mean rank."""
+    for group in range(len(bounds) - 1):
+        start, end = bounds[group], bounds[group + 1]
+        first = start
+        for following in range(start + 1, end + 1):
+            if following == end or values[order[following]] != values[order[first]]:
+                for tied in range(first, following):
+                    ranks[order[tied]] = ((first + following) / 2 - start) / (end - start)
+                first = following
+
+
+def _zscores(values: Floats, bounds: Positions) -> Floats:
     """With the sample SD. Equal values score 0, and a lone one has no score."""
-    counts = np.bincount(group)
+    starts, counts = bounds[:-1], np.diff(bounds)
     # Measured from a member, equal values differ by exactly nothing.
-    member = np.full(len(counts), np.inf)
-    np.minimum.at(member, group, values)
-    shifted = values - member[group]
-    deviations = shifted - (np.bincount(group, shifted) / counts)[group]
-    sd = np.sqrt(np.bincount(group, deviations**2) / (counts - 1))
-    return np.asarray(deviations / np.where(sd == 0, 1, sd)[group])
+    shifted = values - np.repeat(values[starts], counts)
+    deviations = shifted - np.repeat(np.add.reduceat(shifted, starts) / counts, counts)
+    sd = np.sqrt(np.add.reduceat(deviations**2, starts) / (counts - 1))
+    return np.asarray(deviations / np.repeat(np.where(sd == 0, 1, sd), counts))

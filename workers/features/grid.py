@@ -23,10 +23,10 @@ class Grid:
     """For a series that is the same for all entities."""
     panel: Layout
     """The same as `shared` where there are no entities."""
-    is_present: Mask
-    """The panel's cells at which the first source has a row in force."""
+    present: Positions
+    """The panel's cells at which the first source has a row in force, by time and then entity."""
     rows: Positions
-    """The panel's cells that are stored, by time and then entity."""
+    """Those of them that are stored."""
 
     @classmethod
     def around(
@@ -43,15 +43,15 @@ class Grid:
         panel = _panel_layout(calendar, panels, entities) if panels else shared
         require_dense(cells=len(panel), rows=sum(len(source.ended) for source, _ in panels) or len(first.ended))
         require_room(len(panel) * LAYOUT_COLUMNS)
-        is_present = _presence(first, calendar, panel)
-        cells = np.flatnonzero(is_present & _is_wanted(calendar, start, end)[panel.step])
-        if not cells.size:
+        present = panel.by_step(np.flatnonzero(_presence(first, calendar, panel)))
+        rows = present[_is_wanted(calendar, start, end)[panel.step[present]]]
+        if not rows.size:
             raise InvalidInput(
                 "The first source has no row that is known at any time from `start` to `end`. "
                 "Check those two and its `delay`.",
                 pointer="/start" if start is not None else "/end" if end is not None else "/sources/0",
             )
-        return cls(calendar, shared, panel, is_present, cells[np.argsort(panel.step[cells], kind="stable")])
+        return cls(calendar, shared, panel, present, rows)
 
     def layout(self, series: Series) -> Layout:
         return self.panel if series.is_panel else self.shared

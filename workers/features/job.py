@@ -15,6 +15,7 @@ from workers.features.columns import SourceColumn, load_columns, origin_of
 from workers.features.operations import Workspace
 from workers.features.recipe import Series, ancestry
 from workers.features.target import Labels, forward_labels
+from workers.storage import content_id
 from workers.tables.clock import NEVER
 from workers.tables.roles import listed
 
@@ -27,12 +28,15 @@ def run(request: FeaturesRequest, context: Context) -> FeaturesResult:
     if target and blueprint.outcome:
         first = blueprint.feeds[0].releases
         labels = forward_labels(target, blueprint.outcome, columns, first, grid, context.part(0.3, 0.4))
-        table[target.name] = pa.array(labels.values, from_pandas=True)
+        table[target.name] = _with_gaps(labels.values)
         table[LABEL_AVAILABLE] = _time_column(labels.available, grid.calendar)
     table |= _stored_columns(blueprint, columns, undefined, context.part(0.4, 0.9))
     notes = [*blueprint.notes, *_notes(blueprint, table, undefined)]
     annotations = Annotations(notes=notes, roles=blueprint.roles, groups=blueprint.groups)
-    dataset = context.storage.save_dataset(pa.table(table), annotations)
+    origin = provenance(blueprint.request)
+    # The recipe, its sources and the versions settle every cell, and are far quicker to digest.
+    dataset_id = content_id(origin.model_dump_json())
+    dataset = context.storage.save_dataset(pa.table(table), annotations, dataset_id=dataset_id)
     span = grid.calendar.written(grid.calendar.ends[grid.panel.step[grid.rows[[0, -1]]]])
     first_time, last_time = grid.calendar.written_clock.format_all(span)
     return FeaturesResult(
@@ -46,7 +50,7 @@ def run(request: FeaturesRequest, context: Context) -> FeaturesResult:
         groups=dataset.groups,
         target=_summary(labels) if labels else None,
         notes=notes,
-        provenance=provenance(blueprint.request),
+        provenance=origin,
     )
 
 
@@ -80,21 +84,30 @@ def _stored_columns(
     blueprint: Blueprint, columns: Mapping[Series, SourceColumn], undefined: dict[str, int], context: Context
 ) -> dict[str, pa.Array]:
     grid = blueprint.grid
-    workspace = Workspace(grid.shared, grid.panel, grid.is_present, undefined=undefined)
+    workspace = Workspace(grid.shared, grid.panel, grid.present, undefined=undefined)
 
     def as_known(series: Series) -> Floats:
         column = columns[series]
         return column.when_known.place(column.values, column.aggregate)
 
     def stored(series: Series) -> pa.Array:
-        values = pa.array(workspace.values.pop(series)[grid.rows if series.is_panel else steps], from_pandas=True)
-        levels = columns[origin_of(series)].levels
+        source, lag = series.unlagged
+        cells, ages = (grid.rows, ages_in_panel) if series.is_panel else (steps, steps)
+        numbers = workspace.values[source].take(cells - lag, mode="clip")
+        numbers[ages < lag] = np.nan
+        values, levels = _with_gaps(numbers), columns[origin_of(series)].levels
         return values if levels is None else pa.array(levels, pa.string()).take(values.cast(pa.int64()))
 
-    steps = grid.panel.step[grid.rows]
-    workspace.compute(blueprint.stored, as_known, context.part(0, 0.7))
+    steps, ages_in_panel = grid.panel.step[grid.rows], grid.panel.age[grid.rows]
+    workspace.compute(blueprint.computed, as_known, context.part(0, 0.7))
     arrays = workspace.map(stored, blueprint.stored, context.part(0.7, 1))
     return {series.name: array for series, array in zip(blueprint.stored, arrays, strict=True)}
+
+
+def _with_gaps(numbers: Floats) -> pa.Array:
+    """The numbers without a copy, each NaN a null."""
+    is_valid = np.packbits(~np.isnan(numbers), bitorder="little")
+    return pa.Array.from_buffers(pa.float64(), len(numbers), [pa.py_buffer(is_valid), pa.py_buffer(numbers)])
 
 
 def _notes(blueprint: Blueprint, table: Mapping[str, pa.Array], undefined: Mapping[str, int]) -> Iterator[str]:

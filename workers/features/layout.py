@@ -75,6 +75,12 @@ class Layout:
     def step(self) -> Integers:
         return self.age + self.first[self.entity]
 
+    def by_step(self, cells: Positions) -> Positions:
+        """The cells in order of their step, and then of their entity."""
+        # Small integers sort by radix.
+        steps = self.step[cells]
+        return cells[np.argsort(steps.astype(np.min_scalar_type(steps.max(initial=0))), kind="stable")]
+
     def earlier(self, values: Floats, steps: int) -> Floats:
         """The same entity's value `steps` before each cell."""
         moved = np.empty(len(self))

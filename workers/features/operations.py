@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from schemas.features import Arithmetic, Change, CrossSection, Exponential, Lags, Logarithm, Trailing, TransformCodes
-from workers.arrays import Floats, Mask
+from workers.arrays import Floats, Positions
 from workers.context import Context, Value
 from workers.features.cross_sections import compare
 from workers.features.layout import Layout
@@ -33,8 +33,8 @@ COMBINATIONS: dict[str, Callable[[Floats, Floats], Floats]] = {
 class Workspace:
     shared: Layout
     panel: Layout
-    is_present: Mask | None = None
-    """The entities that a cross-section compares."""
+    members: Positions | None = None
+    """The cells that cross-sections compare, in order of their step."""
     values: dict[Series, Floats] = field(default_factory=dict)
     undefined: dict[str, int] = field(default_factory=dict)
     """For each series, how many cells have their inputs but no result, such as the log of zero."""
@@ -82,8 +82,8 @@ class Workspace:
             case TransformCodes():
                 return self._transformed(series, layout, values)
         assert isinstance(step, CrossSection)
-        assert self.is_present is not None
-        return compare(step.op, values, step=layout.step, is_present=self.is_present, within=other)
+        assert self.members is not None
+        return compare(step.op, values, cells=self.members, step=layout.step[self.members], within=other)
 
     def _combined(self, series: Series, op: str, left: Floats, right: Floats) -> Floats:
         result = COMBINATIONS[op](left, right)

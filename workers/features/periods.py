@@ -22,6 +22,8 @@ SPACING: dict[Period, float] = {"year": 350, "quarter": 80, "month": 26, "week":
 
 # From this day on, a date stands for the end of its month; the last business day is never earlier.
 MONTH_END_FROM = 25
+# A week is dated by its first trading day or by its last day, and a Wednesday is too late to be the first.
+WEDNESDAY, SUNDAY = 2, 6
 
 
 def detect_period(stamps: Stamps, entity: Integers) -> Period:
@@ -48,17 +50,22 @@ def is_coarser(period: Period, than: Period) -> bool:
     return SPACING[period] > SPACING[than]
 
 
+def weekdays(stamps: Stamps) -> Integers:
+    """Monday is 0. Day 0 was a Thursday."""
+    return (stamps.astype("datetime64[D]").view(np.int64) + 3) % 7
+
+
 def day_of_month(stamps: Stamps) -> Integers:
-    return (stamps.astype("datetime64[D]") - stamps.astype("datetime64[M]")).astype(np.int64) + 1
+    return np.asarray(stamps.astype("datetime64[D]") - stamps.astype("datetime64[M]"), dtype=np.int64) + 1
 
 
-def last_days(stamps: Stamps, period: str) -> Stamps:
-    """The last day of the calendar year, quarter, month, week (a Sunday) or day that holds each stamp."""
+def last_days(stamps: Stamps, period: str, *, week_end: int = SUNDAY) -> Stamps:
+    """The last day of the calendar year, quarter, month, week or day that holds each stamp."""
     if period in MONTHS:
         following = (stamps.astype("datetime64[M]").view(np.int64) // MONTHS[period] + 1) * MONTHS[period]
         return (following.view("datetime64[M]").astype("datetime64[D]").view(np.int64) - 1).view("datetime64[D]")
     days = stamps.astype("datetime64[D]")
-    return np.busday_offset(days, 0, roll="forward", weekmask="Sun") if period == "week" else days
+    return days + (week_end - weekdays(days)) % 7 if period == "week" else days
 
 
 def period_ends(stamps: Stamps, period: Period, clock: Clock) -> Integers:
@@ -67,6 +74,8 @@ def period_ends(stamps: Stamps, period: Period, clock: Clock) -> Integers:
     days = last_days(distinct, period)
     if period in MONTHS:
         days = np.where(day_of_month(distinct) >= MONTH_END_FROM, last_days(distinct, "month"), days)
+    elif period == "week":
+        days = np.where(weekdays(distinct) >= WEDNESDAY, last_days(distinct, "day"), days)
     return day_ends(days, clock)[codes]
 
 

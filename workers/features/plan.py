@@ -29,11 +29,11 @@ def plan(request: FeaturesRequest, storage: Storage) -> Plan:
 
 
 def count_cells(blueprint: Blueprint) -> int:
-    """The cells that are held at once: the sources' own, the computed ones, and the stored copies of shared ones."""
+    """The cells that are held at once: the sources' own, the computed ones, and the stored ones."""
     grid, stored = blueprint.grid, blueprint.stored
-    computed = ancestry([*stored, *([blueprint.outcome] if blueprint.outcome else [])])
+    computed = ancestry([*blueprint.computed, *([blueprint.outcome] if blueprint.outcome else [])])
     cells = sum(len(grid.layout(series)) for series in computed)
-    cells += sum(len(grid.rows) for series in stored if grid.layout(series) is not grid.panel)
+    cells += len(grid.rows) * len(stored)
     for feed in blueprint.feeds:
         own = [series for joined in computed if joined.step is None and (series := feed.own_series(joined))]
         cells += len(feed.releases.position) * len(ancestry(own))

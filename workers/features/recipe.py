@@ -29,6 +29,11 @@ class Series:
     stage: int = 0
     """Its step's number, from 1. Series of one stage do not depend on each other."""
 
+    @property
+    def unlagged(self) -> tuple["Series", int]:
+        """The series that this one lags, and by how much; itself and 0 if it is no lag."""
+        return (self.inputs[0], self.setting) if isinstance(self.step, Lags) else (self, 0)
+
 
 @dataclass
 class Recipe:

@@ -11,7 +11,7 @@ from schemas.features import Period, Source
 from schemas.problems import InvalidInput
 from workers.arrays import Integers, Mask, Positions
 from workers.features.calendars import Calendar, make_calendar, own_calendar
-from workers.features.periods import MONTHS, day_ends, duration_of, is_coarser, wall_times
+from workers.features.periods import MONTHS, SUNDAY, day_ends, duration_of, is_coarser, wall_times, weekdays
 from workers.tables.clock import NEVER, Clock
 
 MAX_DELAY_MONTHS = 1200
@@ -41,7 +41,14 @@ class Releases:
     @cached_property
     def calendar(self) -> Calendar:
         name = own_calendar(self.period, pd.unique(self.ended), self.clock)
-        return make_calendar(name, self.clock, observed=self.ended, span=self.ended)
+        return make_calendar(name, self.clock, observed=self.ended, span=self.ended, week_end=self.week_end)
+
+    @cached_property
+    def week_end(self) -> int:
+        """A weekly source keeps its own weekday, or other sources would run ahead of its Wednesday's price."""
+        if self.period != "week":
+            return SUNDAY
+        return int(np.bincount(weekdays(wall_times(pd.unique(self.ended), self.clock))).argmax())
 
     @cached_property
     def is_newest(self) -> Mask:

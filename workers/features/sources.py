@@ -70,7 +70,8 @@ def common_clock(tables: Sequence[SourceTable]) -> Clock:
 def entity_labels(table: SourceTable) -> pd.Index:
     if table.spec.wide or table.spec.entity is None:
         return pd.Index(table.shape.blocks)
-    return pd.Index(table.keys[table.spec.entity].dropna().unique()).sort_values()
+    labels: pd.Index = pd.Index(table.keys[table.spec.entity].dropna().unique()).sort_values()
+    return labels
 
 
 def read_releases(table: SourceTable, clock: Clock, labels: pd.Index, *, is_first: bool) -> tuple[Releases, list[str]]:
@@ -145,7 +146,7 @@ def _times(table: SourceTable, clock: Clock) -> Stamps:
     """Wall times, as written. For a clock of whole numbers, those numbers."""
     time, period, pointer = table.time, table.spec.period, f"{table.pointer}/period"
     if time.dtype.kind == "M":
-        return time.dt.tz_localize(None).to_numpy("datetime64[us]")
+        return np.asarray(time.dt.tz_localize(None), dtype="datetime64[us]")
     numbers = time.fillna(1970).to_numpy(np.int64)
     if not clock.is_calendar and period in (None, "instant"):
         return numbers.view("datetime64[us]")

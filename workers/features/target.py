@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from schemas.features import Change, CrossSection, Exponential, Lags, Target, Trailing, TransformCodes
 from schemas.problems import InvalidInput
@@ -47,9 +48,9 @@ def forward_labels(
 ) -> Labels:
     origins = {series: columns[series] for series in ancestry([outcome]) if series.step is None}
     placed = {s: Placement.when_ended(column.source, grid.calendar, grid.layout(s)) for s, column in origins.items()}
-    is_present = np.zeros(len(grid.panel), dtype=bool)
-    is_present[Placement.when_ended(first, grid.calendar, grid.panel).cells] = True
-    workspace = Workspace(grid.shared, grid.panel, is_present)
+    workspace = Workspace(grid.shared, grid.panel)
+    if _is_pooled(outcome):
+        workspace.members = grid.panel.by_step(np.unique(Placement.when_ended(first, grid.calendar, grid.panel).cells))
     workspace.compute([outcome], lambda s: placed[s].place(origins[s].values, origins[s].aggregate), context)
     layout, levels = grid.layout(outcome), origins[origin_of(outcome)].levels
     with np.errstate(all="ignore"):
@@ -104,16 +105,15 @@ def _last_publication(
     grid: Grid,
 ) -> tuple[Integers, Floats]:
     """Sorted ticks, and for each cell the position among them of the last release that its outcome may rest on."""
-    ticks = np.unique(np.concatenate([np.unique(column.known) for column in origins.values()]))
+    ticks = np.unique(np.concatenate([pd.unique(column.known) for column in origins.values()]))
     layout = grid.layout(outcome)
-    # A cross-section rests on every entity's releases.
-    is_pooled = any(isinstance(series.step, CrossSection) for series in ancestry([outcome]))
+    is_pooled = _is_pooled(outcome)
     own_reach = {"value": 0, "event": 0}.get(target.type, target.horizon)
     window = min(_reach(outcome, len(grid.calendar)) + own_reach + 1, len(grid.calendar))
     latest = np.full(len(layout), np.nan)
     for series, column in origins.items():
         order = np.where(np.isnan(column.values), np.nan, np.searchsorted(ticks, column.known))
-        cells, own = placed[series].place(order, "max"), grid.layout(series)
+        cells, own = placed[series].place(order, "max" if placed[series].shares_cells else "last"), grid.layout(series)
         if is_pooled:
             pooled = np.full(len(grid.shared), np.nan)
             np.fmax.at(pooled, own.step, cells)
@@ -121,6 +121,11 @@ def _last_publication(
         cells = trailing(cells, own, "max", window=window, least=1)
         latest = np.fmax(latest, cells if own is layout else cells[layout.step])
     return ticks, latest
+
+
+def _is_pooled(outcome: Series) -> bool:
+    """A cross-section rests on every entity's releases."""
+    return any(isinstance(series.step, CrossSection) for series in ancestry([outcome]))
 
 
 def _reach(outcome: Series, history: int) -> int:

@@ -136,6 +136,16 @@ def test_parquet_types(read):
     assert "`nested`" in notes
 
 
+def test_delta_encoded_text(read):
+    options = {"use_dictionary": False, "column_encoding": {"s": "DELTA_BYTE_ARRAY"}}
+    pq.write_table(pa.table({"s": ["ab", "ac"]}), buffer := io.BytesIO(), **options)
+    assert read(buffer.getvalue())[0] == {"s": ["ab", "ac"]}
+
+
+def test_midnights_in_milliseconds_are_dates(read):
+    assert read('[{"date": 1577836800000, "size": 86400000}]')[0] == {"date": ["2020-01-01"], "size": [86400000]}
+
+
 def test_a_period_index_is_dates(read):
     frame = pd.DataFrame({"x": [1, 2]}, pd.period_range("2020-01", periods=2, freq="M", name="month"))
     assert read(frame.to_parquet())[0]["month"] == ["2020-01-01", "2020-02-01"]

@@ -1,5 +1,8 @@
 import pytest
 
+from schemas.reading import ReadOptions
+from workers.tables.reading.upload import read_file
+
 HEADER, ROWS = "date,price,volume\n", "2020-01-02,1.5,10\n2020-01-03,2.5,20\n"
 TABLE = {"date": ["2020-01-02", "2020-01-03"], "price": [1.5, 2.5], "volume": [10, 20]}
 
@@ -62,6 +65,14 @@ def test_a_clean_file_has_no_notes(read):
         ("name,x,y\nA,1,2\nB,3,4\nSource: us\n", {"name": ["A", "B"], "x": [1, 3], "y": [2, 4]}),
         ("a,b\nx,y\nz,w\n", {"a": ["x", "z"], "b": ["y", "w"]}),
         ("x\n1\n2\n", {"x": [1, 2]}),
+        ("a,,c\nx,y,z\n", {"a": ["x"], "column_2": ["y"], "c": ["z"]}),
+        ("rank,x\n#1,1\n#2,2\n", {"rank": ["#1", "#2"], "x": [1, 2]}),
+        ("x,y\n#N/A,1\n2,2\n#N/A,3\n", {"x": [None, 2, None], "y": [1, 2, 3]}),
+        ("name,x,y\nA,1,2\n\nB,3,\n", {"name": ["A", "B"], "x": [1, 3], "y": [2, None]}),
+        (
+            "Source,Bank,\n\nUpdated,2024-06-28,\n\nCode,1960,1961\nAW,,\nNA,1.5,2.5\n",
+            {"Code": ["AW", "NA"], "1960": [None, 1.5], "1961": [None, 2.5]},
+        ),
         ("x,x,x_2\n1,2,3\n", {"x": [1], "x_3": [2], "x_2": [3]}),
         ("t,a,b\n1,2,3\n2,4\n3,5,6\n", {"t": [1, 2, 3], "a": [2, 4, 5], "b": [3, None, 6]}),
         ('"a\nb",c\n1,"x\ny"\n2,z\n', {"a\nb": [1, 2], "c": ["x\ny", "z"]}),
@@ -116,6 +127,17 @@ def test_stacked_tables_are_listed_and_chosen(read, refusal):
     assert "no table 3" in refusal(STACKED, table=3)
 
 
+def test_transform_codes_are_kept_by_column(tmp_path):
+    (path := tmp_path / "upload").write_text("sasdate,A,B\nfactors,0,1\nTransform:,5,2\n1959-03-01,1.5,2\n,,\n")
+    table, annotations = read_file(path, ReadOptions())
+    assert (len(table), annotations.transform_codes) == (1, {"A": 5, "B": 2})
+
+
+def test_empty_lines_under_a_wide_header_count_towards_the_limit(refusal):
+    row = ",".join(["1.5"] * 2000)
+    assert "larger than the limit" in refusal(row.replace("1.5", "x") + "\n" + row + "\n" * 10**6)
+
+
 def test_a_code_that_nobody_declared_is_a_number(read):
     assert read("t,x\n1,-99.99\n")[0]["x"] == [-99.99]
     assert read("t,x\n1,-99.990\n2,1.5\n", missing=["-99.99"])[0]["x"] == [None, 1.5]
@@ -143,6 +165,7 @@ def test_aligned_columns_need_the_delimiter(read, refusal):
         (HEADER + '2020-01-01,"1.5,5\n' + ROWS, "Row 2 opens a quote"),
         ('t,name\n1,a\n2,"b\n3,c\n', "Row 3 opens a quote"),
         ('"t,x"\n"1,2.5"\n"2,3.5"\n', "single cell"),
+        ("x\n3,5\n7,25\n", "more cells"),
         ("<!DOCTYPE html>\n<html>", "web page"),
         ("name,x\nA,1\nB,oops\nC,3\n", 'Row 3 of `x` holds "oops"'),
         ("name,x\nA,1\nB,2\nC,oops\n", 'Row 4 of `x` holds "oops"'),

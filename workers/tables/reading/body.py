@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from workers.arrays import Mask, Positions
 from workers.tables.reading.heading import GLANCE, Heading, Row, skipped_note
-from workers.tables.reading.spellings import MISSING, MISSING_TEXT, are_values, excerpt, is_word
+from workers.tables.reading.spellings import MISSING, MISSING_TEXT, are_values, counted, excerpt, is_word
 
 FOOTER_ROWS = 30
 
-_PROSE = r"^(?:#|```)|: |:$|(?:\S+ +){5}|(?i:^(?:copyright|©|source|notes?)\b)"
+_PROSE = r"^(?:# |```|©|(?i:copyright))|: |:$|(?:\S+ +){5}"
 _SUMMARY = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt|average|mean)\b")
 
 
@@ -33,7 +33,7 @@ class Cells:
         return Cells(self.table[start:end], self.first_number + start)
 
     def rows(self, positions: Sequence[int] | Positions) -> list[Row]:
-        columns = [column.to_pylist() for column in _taken(self.table, np.asarray(positions, dtype=np.int64)).columns]
+        columns = [column.to_pylist() for column in rows_at(self.table, np.asarray(positions, dtype=np.int64)).columns]
         return [
             Row(self.first_number + int(position), _as_written(cells))
             for position, *cells in zip(positions, *columns, strict=True)
@@ -62,8 +62,8 @@ def find_body(cells: Cells, heading: Heading) -> Body:
     skipped = np.flatnonzero(is_skipped)
     quoted = [(row.number, row.cells) for row in cells.rows(skipped[:GLANCE])]
     notes = skipped_note("as no part of the data", quoted, count=len(skipped))
-    if blanks := np.count_nonzero(is_blank[: rows[-1] if rows.size else 0]):
-        notes.append(f"Skipped {blanks:,} empty rows, the first of them row {cells.first_number + is_blank.argmax()}.")
+    if blanks := int(is_blank[: rows[-1] if rows.size else 0].sum()):
+        notes.append(f"Skipped {counted(blanks, 'empty row')}, from row {cells.first_number + is_blank.argmax()} on.")
     return Body(rows, later_tables, notes)
 
 
@@ -73,35 +73,29 @@ def _classify(table: pa.Table, typed: list[int]) -> tuple[Mask, Mask, Mask]:
     is_blank, is_remark, is_worded = np.zeros((3, table.num_rows), dtype=bool)
     if not suspects.size:
         return is_blank, is_remark, is_worded
-    columns = [pc.utf8_trim_whitespace(column.cast(pa.string())) for column in _taken(table, suspects).columns]
-    filled, has_word = np.zeros(len(suspects), dtype=np.int64), np.zeros(len(suspects), dtype=bool)
-    for index, column in enumerate(columns):
-        is_filled = _mask(pc.is_valid(column)) & ~_mask(
-            pc.is_in(column, pa.array(MISSING if index in typed else MISSING_TEXT))
-        )
-        filled += is_filled
-        if index in typed:
-            has_word |= is_filled
-    is_blank[suspects] = filled == 0
-    is_prose = _mask(pc.match_substring_regex(columns[0], _PROSE))
-    follows_gap = np.append(False, is_blank)[suspects]
-    is_lone = (filled == 1) & (len(columns) > 1) & _mask(pc.not_equal(columns[0], ""))
-    is_short = _mask(pc.is_null(table.column(min(1, len(columns) - 1))))[suspects] & (0 not in typed)
-    is_remark[suspects] = (
-        is_lone & (has_word | is_prose | follows_gap | is_short & _is_text(table, 1)) | has_word & is_prose
-    )
+    columns = rows_at(table, suspects).columns
+    filled = np.array([is_filled(c, MISSING if at in typed else MISSING_TEXT) for at, c in enumerate(columns)])
+    has_word = filled[typed].any(axis=0)
+    is_blank[suspects] = ~filled.any(axis=0)
+    is_prose = _mask(pc.match_substring_regex(columns[0].cast(pa.string()), _PROSE))
+    # A name alone in its row is data that lacks its values, unless the row is short or stands apart.
+    is_lone = filled[0] & ~filled[1:].any(axis=0) & (len(columns) > 1)
+    is_short = np.logical_and.reduce([_mask(column.is_null()) for column in columns[1:]])
+    is_apart = np.append(False, is_blank)[suspects] | (is_short & pa.types.is_string(columns[-1].type))
+    is_remark[suspects] = (is_lone & (has_word | is_prose | is_apart)) | (has_word & is_prose)
     is_worded[suspects] = has_word & ~is_remark[suspects]
     return is_blank, is_remark, is_worded
 
 
-def _is_text(table: pa.Table, index: int) -> bool:
-    return index < table.num_columns and bool(pa.types.is_string(table.column(index).type))
+def is_filled(column: pa.ChunkedArray, marks: Sequence[str] = ("",)) -> Mask:
+    trimmed = pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("")
+    return ~_mask(pc.is_in(trimmed, pa.array(marks)))
 
 
 def _rows_without_values(table: pa.Table, typed: list[int]) -> Positions:
     """Each column only looks at the rows that the ones before it left open; in a clean table the first leaves none."""
     suspects = np.arange(table.num_rows)
-    for index in sorted(typed, key=lambda index: _is_text(table, index)):
+    for index in sorted(typed, key=lambda index: _is_slow_to_judge(table.column(index))):
         if not suspects.size:
             break
         column = table.column(index) if len(suspects) == table.num_rows else table.column(index).take(suspects)
@@ -112,6 +106,10 @@ def _rows_without_values(table: pa.Table, typed: list[int]) -> Positions:
         if (suspects := suspects[is_open]).size:
             suspects = suspects[~_mask(are_values(pc.utf8_trim_whitespace(column.filter(is_open))))]
     return suspects
+
+
+def _is_slow_to_judge(column: pa.ChunkedArray) -> bool:
+    return any(isinstance(cell, str) and not cell.isdecimal() for cell in column[:1].to_pylist())
 
 
 def _headers_below(
@@ -148,9 +146,9 @@ def _footer_length(cells: Cells, heading: Heading, rows: Positions, is_blank: Ma
         row = cells.rows([position])[0]
         label = next(cell for cell in [*row.cells, "-"] if cell)
         is_summary = bool(_SUMMARY.match(label)) and (0 in heading.typed or _is_only(cells, row, label))
-        is_apart = gaps.size > 0 and position >= gaps[-1] and (not row.values or 2 * len(row.cells) <= width + 1)
+        is_apart = gaps.size > 0 and position >= gaps[-1] and (not row.values or len(row.raw) < width)
         is_keyless = 0 in heading.typed and not re.search(r"\d", label) and len(row.cells) < width
-        if not is_word(label) or not (is_summary or is_apart or is_keyless or re.match("#|.*:$", label)):
+        if not is_word(label) or not (is_summary or is_apart or is_keyless or row.is_comment or label.endswith(":")):
             return length
     return len(last)
 
@@ -161,10 +159,10 @@ def _is_only(cells: Cells, row: Row, label: str) -> bool:
     return bool(_SUMMARY.fullmatch(label)) and pc.sum(pc.equal(column, label)).as_py() == 1
 
 
-def _taken(table: pa.Table, positions: Positions) -> pa.Table:
-    """Arrow's `take` would first copy each whole column into one piece."""
-    if len(positions) <= 1:
-        return table.slice(int(positions[0]), 1) if len(positions) else table.slice(0, 0)
+def rows_at(table: pa.Table, positions: Positions) -> pa.Table:
+    """`positions` rise. Arrow's `take` would first copy each whole column into one piece."""
+    if not positions.size or positions[-1] - positions[0] < len(positions):
+        return table.slice(int(positions[0]) if positions.size else 0, len(positions))
     wanted = np.zeros(table.num_rows, dtype=bool)
     wanted[positions] = True
     return table.filter(wanted)

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 
 from schemas.datasets import Annotations
 from schemas.problems import InvalidInput
-from schemas.reading import ReadOptions
+from schemas.reading import Decimal, ReadOptions
 from workers.arrays import Positions
 from workers.tables.reading.conversion import Ambiguous, Converted, Habits, convert
 from workers.tables.reading.dates import compact_dates
-from workers.tables.reading.spellings import excerpt, is_time_name
+from workers.tables.reading.spellings import counted, excerpt, is_time_name
 from workers.tables.roles import listed, require_name
 
 MAX_NAME_LENGTH = 500
@@ -53,7 +53,7 @@ def finish(raw: RawTable, options: ReadOptions) -> tuple[pa.Table, Annotations]:
     results = _convert_all(raw, names, options)
     codes = [*raw.missing_codes, *options.missing]
     habits: dict[str, list[str]] = defaultdict(list)
-    columns = {}
+    columns: dict[str, pa.ChunkedArray] = {}
     for written, name, result in zip(raw.names, names, results, strict=True):
         is_unnamed = written in _NO_NAME
         values, done = _with_numeric_habits("" if is_unnamed else name, result.values, codes)
@@ -111,13 +111,19 @@ def _convert_all(raw: RawTable, names: list[str], options: ReadOptions) -> list[
 
     def attempt(position: int) -> Converted | None:
         with suppress(Ambiguous):
-            return converted(position, habits)
+            result = converted(position, habits)
+            # The text goes at once, so that a large file is never held twice.
+            raw.columns[position] = result.values
+            return result
         return None
+
+    has_floats = any(pa.types.is_floating(column.type) and column.null_count < len(column) for column in raw.columns)
 
     with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
         results = list((pool.map if len(raw.row_numbers) >= THREADED_ROWS else map)(attempt, range(len(names))))
-    has_floats = any(pa.types.is_floating(column.type) for column in raw.columns)
-    marks = {result.decimal for result in results if result and result.decimal} | ({"point"} if has_floats else set())
+
+    marks: set[Decimal] = {"point"} if has_floats else set()
+    marks.update(result.decimal for result in results if result and result.decimal)
     orders = {result.date_order for result in results if result and result.date_order}
     settled = replace(
         habits,
@@ -140,8 +146,8 @@ def _with_numeric_habits(name: str, values: pa.ChunkedArray, codes: Iterable[str
                 values = pc.if_else(is_code, None, values)
                 habits.append(f"The code {code} was read as missing")
     if dates := compact_dates(name, values):
-        first_day = "" if dates[1] == "yyyymmdd" else ", each period's first day"
-        return dates[0], [*habits, f"Numbers of the form {dates[1]} were read as dates{first_day}"]
+        first_day = ", each period's first day" * dates[1].endswith(("mm", "q"))
+        return dates[0], [*habits, f"Numbers ({dates[1]}) were read as dates{first_day}"]
     if is_time_name(name) and pa.types.is_integer(values.type) and (pc.min(values).as_py() or 0) in SERIAL_DAYS:
         # Excel counts from 1900 or 1904, and SAS and Stata from 1960.
         habits.append("What may be a spreadsheet's day counts stayed whole numbers; format them as dates to get dates")
@@ -159,4 +165,4 @@ def _missing_note(columns: dict[str, pa.ChunkedArray], marks: list[str]) -> list
         return []
     count = sum(columns[name].null_count for name in gappy)
     such_as = f", such as {listed(dict.fromkeys(marks))}" if marks else ""
-    return [f"{count:,} cells of {listed(gappy)} are empty or marked as missing{such_as}."]
+    return [f"Empty or marked as missing{such_as}: {counted(count, 'cell')} of {listed(gappy)}."]

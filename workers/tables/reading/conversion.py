@@ -68,14 +68,22 @@ def convert(name: str, column: pa.ChunkedArray, habits: Habits) -> Converted:
 
 def _plain_numbers(column: pa.ChunkedArray, habits: Habits) -> Converted | None:
     """The usual case, which Arrow parses directly or not at all."""
-    is_whole = pc.all(pc.ascii_is_decimal(column)).as_py()
-    cells, marks = (column, []) if is_whole else _without_marks(column)
-    if not is_whole and pc.any(pc.match_substring(cells, ".")).as_py():
-        is_plain = habits.point_is_decimal and habits.decimal != "comma"
-        return Converted(cells.cast(pa.float64()), missing_marks=marks, decimal="point") if is_plain else None
-    if pc.any(pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))).as_py():
+    with suppress(pa.ArrowInvalid):
+        return _whole_numbers(column, [])
+    cells, marks = _without_marks(column)
+    if not pc.any(pc.match_substring(cells, ".")).as_py():
+        return _whole_numbers(cells, marks)
+    is_plain = habits.point_is_decimal and habits.decimal != "comma"
+    return Converted(cells.cast(pa.float64()), missing_marks=marks, decimal="point") if is_plain else None
+
+
+def _whole_numbers(cells: pa.ChunkedArray, marks: list[str]) -> Converted | None:
+    """None if a cell has a leading zero, in which case more cells start with 0 than are 0."""
+    numbers = cells.cast(pa.int64())
+    zeros = pc.sum(pc.starts_with(cells, "0")).as_py()
+    if zeros and zeros > pc.sum(pc.equal(cells, "0")).as_py():
         return None
-    return Converted(cells.cast(pa.int64()), missing_marks=marks)
+    return Converted(numbers, missing_marks=marks)
 
 
 def _without_marks(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, list[str]]:
@@ -222,7 +230,7 @@ class TextColumn:
     def _refuse(self, strays: Positions, what: str) -> NoReturn:
         others = self._counts[strays].sum() - 1
         raise InvalidInput(
-            f"{self._cell(strays[0])}, which is not {what}{f', nor are {others:,} more cells' if others else ''}. "
+            f"{self._cell(strays[0])}, which is not {what}{f' ({others:,} more like it)' if others else ''}. "
             f"Correct it, read it as missing with `missing={excerpt(self.cells[strays[0]].as_py())}`, "
             f"or keep the column as text with `text={self.name}`."
         )

@@ -105,6 +105,8 @@ def compact_dates(name: str, column: pa.ChunkedArray) -> tuple[pa.Array, str] | 
     is_named = bool(is_time_name(name)) or not name
     if not (is_named or pa.types.is_integer(column.type)) or column.null_count == len(column):
         return None
+    if is_named and (stamps := _epoch_days(column)) is not None:
+        return stamps, "seconds or milliseconds since 1970"
     if not 1600 <= (column[0].as_py() or 2000) < 22000000:
         return None
     low, high = (bound.as_py() for bound in pc.min_max(column).values())
@@ -119,6 +121,17 @@ def compact_dates(name: str, column: pa.ChunkedArray) -> tuple[pa.Array, str] | 
     if np.isnat(days).any() or not (is_named or _is_calendar(np.sort(days), form)):
         return None
     return pa.array(days.astype("datetime64[us]")).take(pc.index_in(column, distinct)), form
+
+
+def _epoch_days(column: pa.ChunkedArray) -> pa.Array | None:
+    """As pandas writes dates in JSON. Numbers that all fall on a midnight are no coincidence."""
+    if not pa.types.is_integer(column.type) or (column[0].as_py() or 0) % 86_400:
+        return None
+    counts = column.drop_null().to_numpy()
+    for unit, day in ("ms", 86_400_000), ("s", 86_400):
+        if counts.any() and not (counts % day).any() and -150_000 < counts.min() // day <= counts.max() // day < 80_000:
+            return column.cast(pa.timestamp(unit)).cast(pa.timestamp("us"))
+    return None
 
 
 def _compact_days(numbers: Floats, scale: int) -> tuple[str, Days]:
@@ -147,7 +160,7 @@ def _numbers(part: str, texts: pa.Array) -> Floats:
         text.replace(":", "").ljust(5 * (part == "zone"), "0") if text[-1:].isdigit() else text
         for text in encoded.dictionary.to_pylist()
     ]
-    return np.array([float(_WORDS.get(text, text or "nan")) for text in spellings])[encoded.indices.to_numpy()]
+    return np.array([float(_WORDS.get(text, text or "nan")) for text in spellings]).take(np.asarray(encoded.indices))
 
 
 def _days(year: Floats, month: Floats, day: Floats) -> Days:

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from schemas.problems import InvalidInput
 from schemas.reading import ReadOptions
-from workers.arrays import Mask, Positions
-from workers.tables.reading.body import Body, Cells, find_body
+from workers.arrays import Positions
+from workers.tables.reading.body import Body, Cells, find_body, is_filled, rows_at
 from workers.tables.reading.columns import RawTable
 from workers.tables.reading.heading import GLANCE, HEAD_ROWS, Heading, find_heading
 from workers.tables.reading.sizes import require_shape
-from workers.tables.reading.spellings import MISSING, excerpt, is_value
+from workers.tables.reading.spellings import MISSING, counted, excerpt, is_value
 from workers.tables.reading.text_files import (
     DELIMITERS,
     CellReader,
@@ -85,12 +85,12 @@ def _chosen_table(cells: Cells, heading: Heading, options: ReadOptions) -> RawTa
 def _raw_table(cells: Cells, heading: Heading, body: Body) -> RawTable:
     if not body.rows.size:
         raise InvalidInput(f"The file has a header ({excerpt(heading.names or [])}) but no rows of data.")
-    table, numbers = _data_rows(cells.table, body.rows), body.rows + cells.first_number
+    table, numbers = rows_at(cells.table, body.rows), body.rows + cells.first_number
     names, notes = heading.names, [*heading.notes, *body.notes]
     if names is None:
         names = [""] * table.num_columns
         notes.append("The file has no header; if it does, name its `header_row`.")
-    elif len(names) == table.num_columns - 1 and _counts_rows(table.column(0)) and _is_filled(table.columns[-1]).any():
+    elif len(names) == table.num_columns - 1 and _counts_rows(table.column(0)) and is_filled(table.columns[-1]).any():
         # R leaves its row names out of the header.
         names = ["", *names]
     _refuse_long_rows(table, names, numbers)
@@ -100,28 +100,17 @@ def _raw_table(cells: Cells, heading: Heading, body: Body) -> RawTable:
     last_named = columns[max((index for index, name in enumerate(names) if name), default=0)]
     if pa.types.is_string(last_named.type) and last_named.null_count:
         first = numbers[pc.index(pc.is_null(last_named), True).as_py()]
-        notes.append(f"{last_named.null_count:,} rows end early, the first of them row {first}. The rest is missing.")
+        notes.append(f"Filled up {counted(last_named.null_count, 'short row')} with gaps, from row {first} on.")
     return RawTable(names, columns, numbers, notes, transform_codes=heading.transform_codes)
-
-
-def _data_rows(table: pa.Table, rows: Positions) -> pa.Table:
-    if rows[-1] == len(rows) - 1:
-        return table[: len(rows)]
-    return table.filter(np.bincount(rows, minlength=table.num_rows) > 0)
 
 
 def _counts_rows(column: pa.ChunkedArray) -> bool:
     return bool(column[:GLANCE].to_pylist() == [str(number + 1) for number in range(min(GLANCE, len(column)))])
 
 
-def _is_filled(column: pa.ChunkedArray) -> Mask:
-    filled = pc.not_equal(pc.utf8_trim_whitespace(column.cast(pa.string())), "")
-    return np.asarray(filled.fill_null(False).to_numpy())
-
-
 def _refuse_long_rows(table: pa.Table, names: list[str], numbers: Positions) -> None:
     for column in table.columns[len(names) :]:
-        if (long := np.flatnonzero(_is_filled(column))).size:
+        if (long := np.flatnonzero(is_filled(column))).size:
             raise InvalidInput(
                 f"Row {numbers[long[0]]} has more cells than the header ({excerpt(names)}) has names. Put quotes "
                 "around any cell that holds the separator, or set `delimiter` or `header_row` if they were misjudged."

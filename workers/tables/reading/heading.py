@@ -44,6 +44,11 @@ class Row:
         cells = list(enumerate(self.cells))
         return cells if len(cells) <= 4 * GLANCE else cells[: 2 * GLANCE] + cells[-2 * GLANCE :]
 
+    @property
+    def is_comment(self) -> bool:
+        """Not so #N/A, or a rank such as #1."""
+        return self.cell(0).partition(" ")[0] in ("#", "##")
+
     def cell(self, index: int) -> str:
         return self.cells[index] if index < len(self.cells) else ""
 
@@ -100,11 +105,13 @@ def _first_value_row(rows: Sequence[Row], start: int) -> int | None:
 def _is_preamble(rows: Sequence[Row], index: int) -> bool:
     """Such as `Rows,237` or a lone date, when a header follows with rows that are wider or start with a value."""
     row = rows[index]
-    if row.cells[0].startswith("#"):
+    if row.is_comment:
         return True
     if len(row.cells) > (2 if 0 in row.words else 1):
         return False
     later = [other for other in rows[index + 1 : index + 3 * GLANCE] if other.cells]
+    if later and not rows[index + 1].cells and len(later[0].cells) > 2 and len(later[0].values) > 1:
+        return _names_columns_by_number(later[0])
     return any(
         len(header.cells) > 1 and not header.values and data.values and (len(data.cells) > 2 or 0 in data.values)
         for header, data in pairwise(later)
@@ -132,26 +139,34 @@ def _typed_columns(rows: Sequence[Row], start: int | None) -> list[int]:
 
 def _header_position(rows: Sequence[Row], first_value: int | None, typed: list[int]) -> int | None:
     if first_value is None:
-        return max(range(len(rows)), key=lambda index: (_filled(rows[index]), -index))
+        width = max(len(row.cells) for row in rows)
+        full = (index for index, row in enumerate(rows) if len(row.raw) >= width and 2 * _filled(row) > width)
+        return next(full, next(index for index, row in enumerate(rows) if row.cells))
     width = min(len(row.cells) for row in rows[first_value : first_value + GLANCE] if row.values)
     above = [index for index in range(first_value) if rows[index].cells]
     wide = [i for i in above if 2 * _filled(rows[i]) > width and (rows[i].words or rows[i].values)]
-    if not wide or max(len(rows[index].cells) for index in wide) < width - 1:
+    # A header may lack a name, but hardly that and an empty row below it too.
+    least = width - bool(first_value and rows[first_value - 1].cells)
+    if all(len(rows[index].cells) < least for index in wide):
         if _names_columns_by_number(rows[first_value]):
             return first_value
-        wide = wide or [index for index in above if len(rows[index].words) > 1 and index == first_value - 1]
+        wide = wide or [index for index in above if index == first_value - 1 and " " not in rows[index].cells[0]]
     if not wide:
         return None
-    # A header is the fullest row of the last block of text; prose has a space after its commas.
+    return _best_header(rows, wide, is_keyed=0 in typed)
+
+
+def _best_header(rows: Sequence[Row], wide: list[int], *, is_keyed: bool) -> int:
+    """The fullest of the wide rows in the last block of text. Prose has a space after its commas."""
     block_start = max((index for index in range(wide[-1]) if not rows[index].cells), default=-1)
     block = [index for index in wide if index > block_start and not _METADATA_LABEL.match(rows[index].cell(0))] or wide
 
     def merit(index: int) -> tuple[int, bool, bool, bool, int]:
         row = rows[index]
-        is_keyed = 0 in typed and (not row.cells[0] or (bool(is_time_name(row.cells[0])) and len(row.cells[0]) < 20))
-        is_prose = row.cells[0].startswith("#") or any(cell.startswith(" ") for cell in row.raw[1:GLANCE])
+        names_time = is_keyed and bool(is_time_name(row.cells[0])) and len(row.cells[0]) < 20
+        is_prose = row.is_comment or any(cell.startswith(" ") for cell in row.raw[1:GLANCE])
         is_distinct = len(set(row.cells)) == len(row.cells)
-        return _filled(row), not is_prose, is_distinct, is_keyed and bool(row.cells[0]), -index
+        return _filled(row), not is_prose, is_distinct, names_time, -index
 
     best = max(block, key=merit)
     return next((index for index in block if index < best and _is_level(rows[index], rows[index + 1])), best)
@@ -188,7 +203,7 @@ def _is_metadata(rows: Sequence[Row], index: int, typed: list[int]) -> bool:
     if not row.cells:
         return False
     if row.values:
-        return row.cell(0).startswith("#") or _is_labelled(rows, index)
+        return row.is_comment or _is_labelled(rows, index)
     is_unkeyed = 0 in typed or row.cell(0) in MISSING_TEXT or len(row.raw) == 1 or _METADATA_LABEL.match(row.cell(0))
     return bool(is_unkeyed) or set(row.cells) == {"-"} or len(row.words.intersection(typed)) > 1
 

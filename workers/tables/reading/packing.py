@@ -32,7 +32,7 @@ _WORKBOOK_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 def format_of(path: Path) -> Format:
     with path.open("rb") as file:
         start = file.read(8)
-    format = next((format for signature, format in _SIGNATURES.items() if start.startswith(signature)), "text")
+    format: Format = next((format for signature, format in _SIGNATURES.items() if start.startswith(signature)), "text")
     if format != "zip":
         return format
     try:

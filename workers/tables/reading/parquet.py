@@ -33,7 +33,9 @@ def _read(path: Path) -> RawTable:
     schema = metadata.schema.to_arrow_schema()
     flat = [field.name for field in schema if _is_flat(field.type)]
     # Text stays in its dictionary until its full size is known: one long word can stand for a million.
-    with pq.ParquetFile(path, metadata=metadata, read_dictionary=flat, pre_buffer=False) as file:
+    with pq.ParquetFile(
+        path, metadata=metadata, read_dictionary=set(flat) - _delta_encoded(groups), pre_buffer=False
+    ) as file:
         table = file.read(None if len(flat) == len(schema) else flat)
     if not table.num_rows or not table.num_columns:
         raise InvalidInput("The Parquet file has no rows, or no column of numbers, dates or text.")
@@ -44,8 +46,16 @@ def _read(path: Path) -> RawTable:
         columns[index] = _stored(field, columns[index])
     left_out = [field.name for field in schema if not _is_flat(field.type)]
     notes = [f"Columns of lists, records or bytes were left out: {listed(left_out)}."] if left_out else []
+    if durations := [field.name for field in fields if pa.types.is_duration(field.type)]:
+        notes.append(f"Durations were read as seconds: {listed(durations)}.")
     names = [field.name for field in fields]
     return RawTable(names, columns, np.arange(1, len(columns[0]) + 1), notes, true_text=frozenset(range(len(names))))
+
+
+def _delta_encoded(groups: list[pq.RowGroupMetaData]) -> set[str]:
+    """Arrow cannot read these columns into a dictionary."""
+    chunks = (group.column(index) for group in groups for index in range(group.num_columns))
+    return {chunk.path_in_schema for chunk in chunks if any("DELTA" in encoding for encoding in chunk.encodings)}
 
 
 def _is_flat(kind: pa.DataType) -> bool:

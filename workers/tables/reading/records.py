@@ -10,15 +10,14 @@ from pydantic_core import from_json
 from schemas.problems import InvalidInput, TooLarge
 from workers import limits
 from workers.tables.reading.columns import RawTable
-from workers.tables.reading.sizes import require_shape
+from workers.tables.reading.sizes import is_sparse, require_shape
 from workers.tables.reading.spellings import excerpt
 from workers.tables.reading.text_files import TextFile
 
 Record = Mapping[str, object]
 
 BATCH_CHARACTERS = 2**21
-# Objects that hardly share a key would fill a huge table with gaps.
-MAX_GAPS_PER_VALUE = 100
+
 
 _ARROW_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
 
@@ -107,7 +106,7 @@ def _table(batches: Iterable[Sequence[object]], *, notes: list[str]) -> RawTable
         own = dict.fromkeys(chain.from_iterable(records))
         names, rows, values = names | own, rows + len(records), values + sum(map(len, records))
         require_shape(rows=rows, columns=len(names))
-        if rows * len(names) > MAX_GAPS_PER_VALUE * values + 10**6:
+        if is_sparse(rows=rows, columns=len(names), values=values):
             raise InvalidInput("The JSON objects hardly share their keys. Give every row the same ones.")
         pieces.append((len(records), {name: _array(name, [record.get(name) for record in records]) for name in own}))
     if not names:

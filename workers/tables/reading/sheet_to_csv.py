@@ -13,7 +13,6 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-
 MAX_CELLS = 30_000_000
 
 

@@ -3,6 +3,17 @@
 from schemas.problems import InvalidInput, TooLarge
 from workers import limits
 
+# Past a million cells, a table with more gaps than this is a small file made huge.
+MAX_GAPS_PER_VALUE = 100
+
+
+def fits(*, rows: int, columns: int) -> bool:
+    return 8 * rows * columns <= limits.MAX_UNPACKED_BYTES
+
+
+def is_sparse(*, rows: int, columns: int, values: int) -> bool:
+    return rows * columns > MAX_GAPS_PER_VALUE * values + 10**6
+
 
 def require_bytes(size: float) -> None:
     if size > limits.MAX_UNPACKED_BYTES:

@@ -87,6 +87,10 @@ def are_values(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.match_substring_regex(cells, _VALUE)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def excerpt(cells: list[str] | str, *, length: int = 60) -> str:
     """A row or a cell, short enough for a message."""
     text = cells if isinstance(cells, str) else ", ".join(cell for cell in cells[:length] if cell)

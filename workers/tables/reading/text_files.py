@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import mode
 
@@ -17,7 +18,7 @@ import pyarrow.csv
 
 from schemas.problems import InvalidInput
 from workers.tables.reading.heading import Row
-from workers.tables.reading.sizes import require_shape
+from workers.tables.reading.sizes import fits, is_sparse, require_shape
 from workers.tables.reading.spellings import excerpt
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
@@ -61,6 +62,13 @@ class TextFile:
             raise InvalidInput("The file's first lines run to millions of characters, so it is not a table.")
         return lines
 
+    def count_lines(self) -> int:
+        ends = np.zeros(2, dtype=np.int64)
+        with self.path.open("rb") as file:
+            while (block := np.frombuffer(file.read(2**18), dtype=np.uint8)).size:
+                ends += [np.count_nonzero(block == end) for end in b"\r\n"]
+        return int(ends.max())
+
     def undecodable(self) -> InvalidInput:
         return InvalidInput(
             f"The file is not CSV, Parquet, Excel or JSON, or its text is not in {self.encoding.removesuffix('-sig')}. "
@@ -74,7 +82,7 @@ def detect_delimiter(lines: Sequence[str]) -> str:
     filled = [line.rstrip("\r\n")[:250].replace("\0", "") for line in lines if line.strip()]
     sample = "\n".join(filled[:: len(filled) // 8 + 1])
     dialect = clevercsv.Detector().detect(sample, delimiters=list(DELIMITERS.values()))
-    return dialect.delimiter if dialect and dialect.delimiter in DELIMITERS.values() else ","
+    return str(dialect.delimiter) if dialect and dialect.delimiter in DELIMITERS.values() else ","
 
 
 def parse_rows(lines: Sequence[str], delimiter: str) -> tuple[list[Row], list[int]]:
@@ -105,13 +113,20 @@ class CellReader:
     first_rows: Sequence[Row]
     missing: Sequence[str]
 
+    @cached_property
+    def width(self) -> int:
+        return mode(len(row.raw) for row in self.first_rows if row.raw)
+
     def read(self, floats: Collection[int]) -> pa.Table:
         """Parses the `floats` columns on the way if they hold nothing else. Every other cell stays text."""
-        for parsed, is_ragged in [(floats, False), (floats, True)][: 2 if floats else 1]:
-            try:
-                return self._read_ragged(parsed) if is_ragged else self._read(parsed)
-            except pa.ArrowInvalid:
-                continue
+        # Even an empty line takes a cell in every column.
+        if not fits(rows=self.text.path.stat().st_size, columns=self.width):
+            require_shape(rows=self.text.count_lines(), columns=self.width)
+        with suppress(pa.ArrowInvalid):
+            return self._read(floats)
+        if floats:
+            with suppress(pa.ArrowInvalid):
+                return self._read_ragged(floats)
         try:
             return self._read_ragged(())
         except pa.ArrowInvalid as error:
@@ -120,7 +135,7 @@ class CellReader:
             raise InvalidInput("The file has a row of several megabytes. Look for a quote that never closes.") from None
 
     def _read(self, floats: Collection[int], odd_rows: list[pyarrow.csv.InvalidRow] | None = None) -> pa.Table:
-        width = mode(len(row.raw) for row in self.first_rows if row.raw)
+        width = self.width
         types = {str(index): pa.float64() if index in floats else pa.string() for index in range(width)}
         longest = max(sum(map(len, row.raw)) + width for row in self.first_rows)
         block_size = min(max(2**20, 2000 * width, 64 * longest), 2**26)
@@ -141,7 +156,7 @@ class CellReader:
                     delimiter=self.delimiter,
                     newlines_in_values=True,
                     ignore_empty_lines=False,
-                    invalid_row_handler=None if odd_rows is None else lambda row: odd_rows.append(row) or "skip",
+                    invalid_row_handler=None if odd_rows is None else partial(_set_aside, odd_rows),
                 ),
                 pyarrow.csv.ConvertOptions(column_types=types, null_values=list(self.missing)),
             )
@@ -155,7 +170,10 @@ class CellReader:
             return regular
         rows = [self._split(row) for row in odd_rows]
         width = max(regular.num_columns, *map(len, rows))
-        require_shape(rows=regular.num_rows + len(rows), columns=width)
+        count = regular.num_rows + len(rows)
+        require_shape(rows=count, columns=width)
+        if is_sparse(rows=count, columns=width, values=regular.num_rows * regular.num_columns + sum(map(len, rows))):
+            raise InvalidInput(f"Some rows have {width:,} cells and most have far fewer. Give every row the same ones.")
         odd = {str(i): pa.array([row[i] if i < len(row) else None for row in rows], pa.string()) for i in range(width)}
         odd |= {str(index): odd[str(index)].cast(pa.float64()) for index in floats if index < regular.num_columns}
         table = pa.concat_tables([regular, pa.table(odd)], promote_options="default")
@@ -174,7 +192,12 @@ class CellReader:
     def _split(self, row: pyarrow.csv.InvalidRow) -> list[str]:
         if "\n" in row.text and row.text.count('"') % 2:
             raise unclosed_quote(row.number, row.text)
-        return next(islice(csv.reader(io.StringIO(row.text, newline=""), delimiter=self.delimiter), 1), [])
+        return next(csv.reader(io.StringIO(row.text, newline=""), delimiter=self.delimiter), [])
+
+
+def _set_aside(odd_rows: list[pyarrow.csv.InvalidRow], row: pyarrow.csv.InvalidRow) -> str:
+    odd_rows.append(row)
+    return "skip"
 
 
 def unclosed_quote(number: int, text: str) -> InvalidInput:
