@@ -102,7 +102,7 @@ def run_wide(client: Client, options: argparse.Namespace) -> None:
 
 
 def run_speed(client: Client, options: argparse.Namespace) -> None:
-    """The peer is the usual screen, a cross-validated tree on each feature, which does one check's share of the work."""
+    """The peer is the usual screen, a cross-validated tree on each feature, which is one check's worth of work."""
     print(f"\nThe whole audit, beside scikit-learn's tree on each feature (timed on {PEER_FEATURES} and scaled up)")
     for rows, features, assets in ((240, 10, 1), (780, 700, 1), (120_000, 100, 1), (120_000, 100, 500)):
         table = honest_table(np.random.default_rng(options.seeds), rows=rows, features=features, assets=assets)

@@ -92,9 +92,9 @@ def _raw_times(frame: pd.DataFrame, key: Any, time: str, raw_time: RawTime) -> p
 
 
 def _as_times(values: pd.Series | pd.Index, name: str) -> pd.Index:
-    times = pd.Index(values)
+    times: pd.Index = pd.Index(values)
     if isinstance(times, pd.PeriodIndex):
-        return times.to_timestamp()
+        times = times.to_timestamp()
     if times.dtype.kind in "iufM":
         return times
     try:

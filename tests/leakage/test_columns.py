@@ -93,6 +93,26 @@ def test_a_filter_is_proved_against_a_direction_where_the_table_holds_the_price(
     assert audit(table).findings == {"future_targets": ("violation", ["trend"])}
 
 
+def test_a_centred_median_holds_later_values_and_a_trailing_one_does_not(audit, plain):
+    columns = {"price": plain.price, "return": plain.target.shift(1)}
+    centred = {f"centred {name}": column.rolling(9, center=True).median() for name, column in columns.items()}
+    trailing = {f"trailing {name}": column.rolling(9).median() for name, column in columns.items()}
+    outcome = audit(plain.assign(**centred, **trailing))
+    assert outcome.findings == {"future_targets": ("violation", list(centred))}
+
+
+def test_a_filter_is_found_where_the_target_is_the_next_price(audit, plain):
+    trend = hodrick_prescott(plain[["price"]], 1600).price.round(2)
+    table = plain.assign(trend=trend, average=plain.price.rolling(9).mean(), target=plain.price.shift(-1))
+    assert audit(table).findings == {"future_targets": ("suspicious", ["trend"])}
+
+
+def test_an_unrelated_report_shows_its_direction_of_filling_at_the_ends(audit, plain):
+    reports = (50 + plain.noise).where(plain.time % 3 == 2)[:-1]
+    table = plain[:-1].assign(backwards=reports.bfill(), forwards=reports.ffill())
+    assert audit(table).findings == {"backfill": ("suspicious", ["backwards"])}
+
+
 def test_explosive_but_honest_recursions_stay_quiet(audit, plain):
     past = plain.target.shift(1).fillna(0)
     account = signal.lfilter([1], [1, -1.02], past + 0.1)

@@ -21,6 +21,9 @@ MIN_FIRST_GAIN = 0.06
 # Later targets explain under a quarter of the news in a persistent true predictor, however strong it is.
 LATER_SHARE = 0.3
 
+# With less of its own past allowed for, more of a true predictor is left to explain.
+LOW_ORDER_SHARE = 0.4
+
 # A sign carries less than the number does, for a leak and for a true predictor alike.
 BINARY_LATER_SHARE = 0.18
 
@@ -35,6 +38,7 @@ PERSISTENT = 0.25
 # The agreement must rest on about this many rows, so that one crash cannot make it.
 MIN_SUPPORT = 4
 
+FULL_ORDER = 2
 MAX_TERMS = 4
 SPAN_WIDTHS = 2 ** np.arange(1, 8)
 
@@ -52,6 +56,8 @@ class Stages:
     """Each fit adds to the one before."""
 
     window: Window
+    order: int
+    """How many of its last values the feature's own fit has."""
     own: Fit
     published: Fit
     pending: Fit
@@ -80,10 +86,10 @@ class Foresight:
     explained: Floats
 
 
-def stages(window: Window) -> Stages | None:
+def stages(window: Window, order: int = FULL_ORDER) -> Stages | None:
     """None where no target, earlier or later, adds much to the feature's own past. Most features stop there."""
     reach, delay, target, rows = window.layout.reach, window.layout.delay, window.target, window.rows
-    own = Fit.of(window.response, window.feature.at([-1, -2], rows))
+    own = Fit.of(window.response, window.feature.at(-np.arange(1, order + 1), rows))
     if own.error <= window.round_off:
         return None
     nearest = own.plus(_nearest_published(window))
@@ -98,11 +104,14 @@ def stages(window: Window) -> Stages | None:
     behind = _spans(window, 1 - delay - widths, np.full_like(widths, -delay))
     # A smooth feature's nearest lags would explain it whichever way it was smoothed, so they are left out.
     distant_past = _shifts(window, window.feature, -reach, -(min(ORDER + 1, max(delay, 3)) if delay > 1 else ORDER + 1))
-    published = _last(nearest, _forward(nearest, [_shifts(window, target, -reach, -delay), behind, distant_past]))
+    sources = [_shifts(window, target, -reach, -delay), behind, distant_past]
+    published = _last(nearest, _forward(nearest, sources))
     steps = _forward(published, [_shifts(window, target, 1 - delay, -1)])
     present = (pending := _last(published, steps)).plus(target.at([0], rows))
     later = _forward(present, [_shifts(window, target, 1, reach), ahead])
-    return Stages(window, own, published, pending, present, later, max((term.lead for _, term in steps), default=0))
+    return Stages(
+        window, order, own, published, pending, present, later, max((term.lead for _, term in steps), default=0)
+    )
 
 
 Source = Callable[[Fit], Term | None]
@@ -153,9 +162,15 @@ def _last(start: Fit, steps: list[tuple[Fit, Term]]) -> Fit:
 
 
 def foresight(found: Stages, *, chance: float) -> Foresight | None:
-    window, news = found.window, found.published
-    if news.error <= max(EXACT * found.own.error, window.round_off):
+    """A feature's last values can hide what it reads, such as a coming maximum, so fewer of them are tried too."""
+    readings = (found if order == found.order else stages(found.window, order) for order in range(found.order, -1, -1))
+    if found.published.error <= max(EXACT * found.own.error, found.window.round_off):
         return None
+    return next(filter(None, (_foresight(reading, chance) for reading in readings if reading)), None)
+
+
+def _foresight(found: Stages, chance: float) -> Foresight | None:
+    window, news = found.window, found.published
     for before, after, least, lead in _comparisons(found):
         searched = special.comb(window.layout.reach + len(SPAN_WIDTHS), before.freedom - after.freedom)
         if (share := _share(news, before, after)) >= least and _is_significant(
@@ -167,10 +182,12 @@ def foresight(found: Stages, *, chance: float) -> Foresight | None:
 
 def _comparisons(found: Stages) -> Iterator[tuple[Fit, Fit, float, int]]:
     """Two fits, the share of the news by which the second must be better, and the lead that it would show."""
-    is_binary = found.window.layout.series.rows.is_binary
+    least = BINARY_LATER_SHARE if found.window.layout.series.rows.is_binary else LATER_SHARE
+    if found.order < FULL_ORDER:
+        least = LOW_ORDER_SHARE
     for fit, _ in found.later:
-        yield found.present, fit, BINARY_LATER_SHARE if is_binary else LATER_SHARE, found.later[0][1].lead
-    if not _could_drive_target(found.window):
+        yield found.present, fit, least, found.later[0][1].lead
+    if found.order == FULL_ORDER and not _could_drive_target(found.window):
         beyond = _resemblance(found.window) + HIDDEN_SHARE
         yield found.pending, found.present, max(OWN_SHARE, beyond), 0
         yield found.published, found.pending, max(UNPUBLISHED_SHARE, beyond), found.pending_lead
@@ -186,7 +203,7 @@ def _share(news: Fit, before: Fit, after: Fit) -> float:
 def _could_drive_target(window: Window) -> bool:
     """A persistent target may be the running result of a rougher feature, which then explains its news honestly."""
     strips = (window.feature, window.target)
-    own, target = (np.corrcoef(strip.at([0, -1], window.rows, fill=True))[0, 1] for strip in strips)
+    own, target = (np.corrcoef(*strip.at([0, -1], window.rows, fill=True)).min() for strip in strips)
     return bool(target > max(own, PERSISTENT))
 
 

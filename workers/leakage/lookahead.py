@@ -10,14 +10,15 @@ from schemas.leakage import Evidence, Plot
 from workers.arrays import Floats, Positions
 from workers.leakage.audit import MIN_ROWS, Audit
 from workers.leakage.checks.target_copy import copies
-from workers.leakage.exhibits import extent, scatter
+from workers.leakage.exhibits import bars, extent, scatter
+from workers.leakage.foreseen import Source
 from workers.leakage.foresight import Foresight, Stages, foresight, stages
 from workers.leakage.forms import Forms
 from workers.leakage.monotone import monotone_link
-from workers.leakage.recursions import Recursion, exact_recursion, explosive_root
+from workers.leakage.recursions import EXACT, Recursion, exact_recursion, explosive_root
 from workers.leakage.regression import Fit
 from workers.leakage.series import Series
-from workers.leakage.underlying import underlying_moves
+from workers.leakage.underlying import carriers, underlying_moves
 from workers.leakage.windows import SAMPLE_ROWS, Layout, Window
 
 # Shares of a feature's changes that the targets explain: enough to try other forms, and to look for a recursion.
@@ -46,8 +47,35 @@ def lookaheads(audit: Audit) -> list[Lookahead]:
     if (moves := audit.once(underlying_moves)) is not None:
         settled |= {name for name, one in found.items() if one.evidence.status == "violation"}
         # A true predictor of a sum over several periods does foresee the later moves, so there only proof counts.
-        found |= _sweep(audit, moves, settled, suspects=series.delay == 1)
+        found |= _sweep(audit, moves, settled, suspects=moves.layout.series.delay == series.delay)
+    settled |= {name for name, one in found.items() if one.evidence.status == "violation"}
+    found |= _foreseen_values(audit, settled)
     return [found[name] for name in audit.names if name in found]
+
+
+def _foreseen_values(audit: Audit, skipped: Collection[str]) -> dict[str, Lookahead]:
+    rows, layout = audit.series.rows, Layout(audit.series)
+    prices = [carrier.name for carrier in audit.once(carriers) if carrier.is_price][:2]
+    sources = [Source(layout, f"`{name}`", rows.features.select([name]).values[0], 1) for name in prices]
+    sources.append(Source(layout, "the target", rows.target, 0))
+
+    def examine(name: str, values: Floats) -> Lookahead | None:
+        for source in () if name in skipped else sources:
+            if (foreseen := source.foreseen_by(values)) is not None:
+                early, leads = foreseen
+                offsets, counts = np.unique(leads, return_counts=True)
+                finding = Evidence(
+                    status="violation",
+                    features=[name],
+                    detail=f"In {len(early):,} rows `{name}` holds a value of {source.noun} that was not yet known, "
+                    f"from up to {np.quantile(leads, 0.95, method='lower')} rows later.",
+                    plot=bars("rows later", offsets.tolist(), "rows", {name: counts.tolist()}),
+                    **extent(rows, early),
+                )
+                return Lookahead(int(leads.max()), finding)
+        return None
+
+    return {one.evidence.features[0]: one for one in audit.each_feature(rows, examine)}
 
 
 def _sweep(audit: Audit, forms: Forms, skipped: Collection[str], *, suspects: bool) -> dict[str, Lookahead]:
@@ -88,12 +116,14 @@ def _from_recursion(forms: Forms, name: str, recursion: Recursion) -> Lookahead 
     sources = recursion.window.target.description + (" and its own past" if recursion.lags else "")
     if root is None:
         return _reads_ahead(forms, name, f"{subject} is rebuilt exactly from {sources}. It reads", lead, late, plot)
+    # The price of a bond that pays a fixed coupon comes close to such a recursion honestly.
+    is_proved = root.imag != 0 or recursion.unexplained <= EXACT**2
     finding = Evidence(
-        status="violation",
+        status="violation" if is_proved else "suspicious",
         features=[name],
         detail=f"{subject} is a two-sided filter, such as Hodrick-Prescott. It is rebuilt exactly from {sources} by a "
         "recursion that explodes when run forwards, so it was solved from the end of the sample.",
-        measures={"root": root},
+        measures={"root": abs(root)},
         plot=plot,
         **extent(series.rows, rows),
     )

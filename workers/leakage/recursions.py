@@ -164,8 +164,8 @@ def _pruned(recursion: Recursion) -> Recursion:
     return recursion
 
 
-def explosive_root(recursion: Recursion) -> float | None:
-    """How fast an error would grow with each row if the recursion were run forwards, where that proves look-ahead."""
+def explosive_root(recursion: Recursion) -> complex | None:
+    """The factor by which an error would grow with each row if the recursion were run forwards, if that is harmful."""
     if not recursion.lags or not recursion.offsets:
         return None
     _, own, targets = recursion.solve()
@@ -180,8 +180,7 @@ def explosive_root(recursion: Recursion) -> float | None:
     terms = targets * root ** (np.array(recursion.offsets, dtype=np.float64) - max(recursion.offsets))
     if np.abs(terms.sum()) <= max(1e-9, recursion.unexplained) * np.abs(terms).sum():
         return None
-    is_compounding = root.imag == 0 and (recursion.unexplained > EXACT**2 or _grows(recursion.window, growth))
-    return None if is_compounding else float(np.abs(root))
+    return None if root.imag == 0 and _grows(recursion.window, growth) else complex(root)
 
 
 def _grows(window: Window, growth: float) -> bool:

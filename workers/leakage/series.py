@@ -50,7 +50,9 @@ class Series:
 
     def at(self, values: Floats, offset: int, rows: Positions | None = None) -> Floats:
         """For each row, the value `offset` rows later in its entity; NaN beyond the ends."""
-        rows = np.arange(len(self)) if rows is None else rows
+        if rows is None:
+            inside = self.after >= offset if offset > 0 else self.before >= -offset
+            return np.where(inside, np.roll(values, -offset), np.nan)
         inside = self.after[rows] >= offset if offset > 0 else self.before[rows] >= -offset
         return np.where(inside, values.take(rows + offset, mode="clip"), np.nan)
 
@@ -64,7 +66,7 @@ class Series:
         entity_start = self.rows.entity * (len(timeline.dates) + 1)
         published = entity_start + np.searchsorted(timeline.dates, timeline.label_available)
         waits = np.searchsorted(entity_start + timeline.period, published) - np.arange(len(self))
-        return np.maximum(waits[(waits <= self.after) & ~np.isnan(self.rows.target)], 1)
+        return np.asarray(np.maximum(waits[(waits <= self.after) & ~np.isnan(self.rows.target)], 1))
 
     @cached_property
     def delay(self) -> int:
@@ -79,7 +81,7 @@ class Series:
         available = timeline.label_available.take(rows + offset, mode="clip")
         # A label with no time may have been published at any time, unless the table simply ends before it is due.
         is_due_later = (available != NEVER) | (self.after[rows] < self.delay + offset)
-        return (self.before[rows] >= -offset) & (available > timeline.origin[rows]) & is_due_later
+        return np.asarray((self.before[rows] >= -offset) & (available > timeline.origin[rows]) & is_due_later)
 
     def effective_rows(self, first: Floats, second: Floats, rows: Positions) -> float:
         """How many independent rows would make the correlation of two columns at `rows` as sure as it is.
@@ -89,11 +91,11 @@ class Series:
         if not self.is_timed:
             return len(rows)
         lags = slice(1, len(rows) // 4)
-        serial = 1 + 2 * autocorrelations(first)[lags] @ autocorrelations(second)[lags]
+        serial = 1 + 2 * float(autocorrelations(first)[lags] @ autocorrelations(second)[lags])
         dates = np.unique(self.rows.timeline.period[rows], return_inverse=True)[1]
-        pairs = np.square(np.bincount(dates)).sum() / len(rows) - 1
+        pairs = int(np.square(np.bincount(dates)).sum()) / len(rows) - 1
         shared = 1 + _common_variance(first, dates) * _common_variance(second, dates) / pairs if pairs else 1
-        return float(len(rows) / (max(serial, 1) * max(shared, 1)))
+        return len(rows) / (max(serial, 1) * max(shared, 1))
 
 
 def autocorrelations(values: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from schemas.problems import InvalidInput
 from workers.leakage.audit import Audit
 from workers.leakage.series import has_label_time
+from workers.selection.setup import LEAD_IN
 from workers.tables.clock import NEVER
 from workers.tables.folds import Fold, holdout_start, make_folds
 
@@ -27,7 +28,8 @@ def validation_folds(audit: Audit) -> list[Fold]:
     if not has_label_time(table.data):
         timeline = replace(timeline, label_available=timeline.origin)
     try:
-        folds = make_folds(timeline, audit.request.validation, frozen_at=holdout_start(timeline, audit.request.holdout))
+        frozen_at = holdout_start(timeline, audit.request.holdout)
+        folds = make_folds(timeline, audit.request.validation, frozen_at=frozen_at, lead_in=LEAD_IN)
     except InvalidInput:
         return []
     return [replace(fold, train=labelled[fold.train], validation=labelled[fold.validation]) for fold in folds]

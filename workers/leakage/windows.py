@@ -35,7 +35,7 @@ class Layout:
 
     @cached_property
     def slots(self) -> Positions:
-        return np.arange(len(self.series)) + self.reach * np.cumsum(self.series.before == 0)
+        return np.asarray(np.arange(len(self.series)) + self.reach * np.cumsum(self.series.before == 0))
 
     @cached_property
     def shuffled(self) -> Positions:
@@ -70,12 +70,12 @@ class Strip:
     def at(self, offsets: Integers | list[int], rows: Positions, *, fill: bool = False) -> Floats:
         """Shape (offsets, rows). A gap is NaN, or with `fill` the mean."""
         slots = self.layout.slots[rows] + np.array(offsets, dtype=np.int64)[:, None]
-        return (self.filled if fill else self.laid)[slots]
+        return (self.filled if fill else self.laid).take(slots)
 
     def sums(self, first: Integers, last: Integers, rows: Positions) -> Floats:
         """Shape (spans, rows): the sum from offset `first` to offset `last`."""
         slots = self.layout.slots[rows]
-        return self.running_total[slots + last[:, None] + 1] - self.running_total[slots + first[:, None]]
+        return np.asarray(self.running_total[slots + last[:, None] + 1] - self.running_total[slots + first[:, None]])
 
     def gains(self, fit: Fit, first: int, last: int, rows: Positions) -> Floats:
         """What each offset from `first` to `last` would add to a fit on these rows."""

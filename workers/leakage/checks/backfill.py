@@ -69,7 +69,11 @@ def backfills(audit: Audit) -> list[Evidence]:
     def examine(name: str, values: Floats) -> Evidence | None:
         runs = Runs.of(audit.series, values)
         found = (_reflects_its_run(series, totals, name, values, runs, audit.chance) for series, totals in witnesses)
-        return next(filter(None, found), None) or _padded_start(audit, name, values, runs)
+        return (
+            next(filter(None, found), None)
+            or _padded_start(audit, name, values, runs)
+            or _open_end(audit, name, values, runs)
+        )
 
     return audit.each_feature(audit.series.rows, examine)
 
@@ -77,8 +81,7 @@ def backfills(audit: Audit) -> list[Evidence]:
 def _reflects_its_run(
     series: Series, totals: Floats, name: str, values: Floats, runs: Runs, chance: float
 ) -> Evidence | None:
-    # A flag or a bucket repeats without having been filled.
-    if len(runs.start) < MIN_RUNS or len(np.unique(values[runs.start])) < min(len(runs.start) / 3, 50):
+    if len(runs.start) < MIN_RUNS or not _is_varied(values, runs):
         return None
     some = runs.take(thinned(np.arange(len(runs.start)), MAX_RUNS))
     forms = [values, np.log(values)] if np.nanmin(values) > 0 else [values]
@@ -128,8 +131,11 @@ def _reading(series: Series, totals: Floats, values: Floats, runs: Runs, chance:
         1 - (full.error / predictive.error) ** 2, 1 - bulk(full.residual) / (bulk(predictive.residual) or 1e-300)
     )
     explained = predictive.residual - full.residual
-    # Overlapping targets reach back before the run, but they say less of a value carried forward than earlier ones do.
-    if news.error**2 - backward.error**2 < 0.6 * (step.error**2 - news.error**2) and share < EXACT_SHARE:
+    # Overlapping targets reach back before the run, and a rank that repeats by chance repeats with its target. In
+    # both, the targets inside say less than the published ones do.
+    is_regular = series.delay == 1 and np.mean(series.at(values, 1, rows - 2) == values[rows - 2]) > 0.9
+    is_mostly_past = news.error**2 - backward.error**2 < 0.6 * (step.error**2 - news.error**2)
+    if is_mostly_past and not is_regular and share < EXACT_SHARE:
         return None
     # A true predictor says about as much of the last target as of each one inside.
     stops_with_run = news.error**2 - predictive.error**2 < (news.error**2 - backward.error**2) / 2 and (
@@ -164,6 +170,29 @@ def _padded_start(audit: Audit, name: str, values: Floats, runs: Runs) -> Eviden
         **extent(series.rows, leading.filled_rows),
         plot=close_up(series.rows, leading.start[0], name, values),
     )
+
+
+def _open_end(audit: Audit, name: str, values: Floats, runs: Runs) -> Evidence | None:
+    """Filling forwards leaves a gap before the first report. Filling backwards leaves one after the last."""
+    series, gaps = audit.series, np.flatnonzero(np.isnan(values))
+    if not gaps.size or len(runs.start) < MIN_RUNS or runs.lengths.sum() < 0.9 * len(values):
+        return None
+    is_open = np.all(series.after[gaps] < np.median(runs.lengths) - 1) and np.all(np.isnan(values[series.after == 0]))
+    if not (is_open and _is_varied(values, runs)):
+        return None
+    return Evidence(
+        status="suspicious",
+        features=[name],
+        detail=f"`{name}` stays the same for about {np.median(runs.lengths):.0f} rows at a time, and is empty only in "
+        "its last, unfinished period. Each value seems to come from the end of its period.",
+        **extent(series.rows, runs.filled_rows),
+        plot=close_up(series.rows, runs.start[-1], name, values),
+    )
+
+
+def _is_varied(values: Floats, runs: Runs) -> bool:
+    """A flag or a bucket repeats without having been filled."""
+    return len(np.unique(values[runs.start])) >= min(len(runs.start) / 3, 50)
 
 
 RULE = Rule(

@@ -13,6 +13,7 @@ from workers.tables.observations import Observations
 
 # Rows that match by chance often differ in their target. Copies never do.
 MAX_DISAGREEMENT = 0.05
+RAREST_CELLS = 3
 
 
 def find(audit: Audit) -> list[Evidence]:
@@ -81,15 +82,15 @@ def _is_discrete(target: Floats) -> bool:
 
 
 def _chance_of_match(columns: list[Floats], copies: Positions, distinct: Positions) -> Floats:
-    """That another row has each copy's cells, if the columns were independent."""
-    chance = np.ones(len(copies))
-    for values in columns if copies.size else []:
+    """That another row has each copy's cells. Columns repeat one another, so only the rarest cells count in full."""
+    surprises = np.zeros((len(columns), len(copies)))
+    for surprise, values in zip(surprises, columns if copies.size else [], strict=False):
         codes: Integers = pd.factorize(values, use_na_sentinel=False)[0]
         counts = np.bincount(codes[distinct], minlength=codes.max() + 1)
         # Where no two rows share a value, the column is far finer than its rows can show.
-        is_fine = counts.max() == 1
-        chance *= (counts[codes[copies]] / len(distinct)) ** (2 if is_fine else 1)
-    return chance
+        surprise[:] = np.log(len(distinct) / counts[codes[copies]]) * (2 if counts.max() == 1 else 1)
+    surprises.sort(axis=0)
+    return np.asarray(np.exp(-surprises[-RAREST_CELLS:].sum(axis=0) - surprises[:-RAREST_CELLS].sum(axis=0) / 3))
 
 
 RULE = Rule(

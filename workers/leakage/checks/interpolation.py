@@ -70,7 +70,7 @@ def _straight_rows(slopes: Floats, ratio: Floats, resolution: float) -> Mask:
     # A counter, or a mean of zeros and ones, repeats a few slopes.
     variety = len(np.unique(np.round(np.abs(slopes[starts]) / (BAND * resolution))))
     if variety < max(MIN_STRETCHES, min(len(starts) / 2, 50)):
-        return np.zeros_like(straight)
+        return np.zeros(len(slopes), dtype=bool)
     near_misses = np.count_nonzero(is_steep & (bend > 1) & (bend <= BAND)) / (BAND - 1)
     # Values on a coarse grid repeat a slope as readily after a bend as straight away.
     bent = np.flatnonzero((is_steep & (bend > BAND))[:-4])
@@ -78,7 +78,7 @@ def _straight_rows(slopes: Floats, ratio: Floats, resolution: float) -> Mask:
         np.count_nonzero(np.abs(np.abs(slopes[bent + k]) - np.abs(slopes[bent])) <= tolerance) for k in (1, 2, 3)
     )
     is_excess = np.count_nonzero(straight) >= MIN_EXCESS * (max(near_misses, echoes) + 1)
-    return straight & is_excess
+    return np.asarray(straight & is_excess)
 
 
 def _as_report(series: Series, values: Floats) -> tuple[Floats, Positions] | None:

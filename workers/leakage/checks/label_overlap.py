@@ -28,7 +28,7 @@ def find(audit: Audit) -> list[Evidence]:
     series = audit.series
     target = _tamed(series.rows.target)
     changes = series.changes(target)
-    most = min(MAX_HORIZON, series.length // 3, np.count_nonzero(~np.isnan(changes)) // 3)
+    most = min(MAX_HORIZON, series.length // 3, int(np.count_nonzero(~np.isnan(changes))) // 3)
     if most < 2:
         return []
     spikes, memory = autocorrelations(changes), autocorrelations(target)
@@ -69,7 +69,7 @@ def _is_spike(series: Series, changes: Floats, spikes: Floats, horizon: int, blu
         return False
     rows = np.flatnonzero(~np.isnan(changes))
     independent = series.effective_rows(changes[rows], changes[rows], rows)
-    products = np.nan_to_num(changes * sum(series.at(changes, lag) for lag in lags))
+    products = np.nan_to_num(changes * np.sum([series.at(changes, lag) for lag in lags.tolist()], axis=0))
     is_broad = products.sum() ** 2 >= MIN_SUPPORT * (products @ products)
     return bool(is_broad and special.ndtr(-depth * np.sqrt(independent / len(lags))) < chance)
 

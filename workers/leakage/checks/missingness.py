@@ -67,10 +67,12 @@ def _strength(gaps: Mask, values: Floats) -> float:
 
 def _chance(audit: Audit, gaps: Mask, rows: Positions, ranks: Positions) -> float:
     """By the best split of the target: a likelihood ratio, counted on as many rows as are independent."""
-    with_gap, total = np.cumsum(np.bincount(ranks, gaps)), np.cumsum(np.bincount(ranks)).astype(np.float64)
+    with_gap, total = (np.cumsum(np.bincount(ranks, counted), dtype=np.float64) for counted in (gaps, None))
     split = _entropy(with_gap[:-1], total[:-1]) + _entropy(with_gap[-1] - with_gap[:-1], total[-1] - total[:-1])
     information = (_entropy(with_gap[-1:], total[-1:])[0] - split.min()) / len(gaps)
-    independent = audit.series.effective_rows(gaps.astype(np.float64), pd.Series(ranks).rank().to_numpy(), rows)
+    independent = audit.series.effective_rows(
+        gaps.astype(np.float64), np.asarray(pd.Series(ranks).rank()), rows
+    )
     return float(special.chdtrc(1, 2 * independent * information) * np.sqrt(len(split)))
 
 

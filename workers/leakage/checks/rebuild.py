@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from workers.leakage.audit import Audit, NotChecked, Rule, needs_time
 from workers.leakage.exhibits import MAX_SAMPLES, Cell, bars, extent, over_time, rows_over_time, sample
 from workers.leakage.series import has_label_time
 from workers.tables.clock import NEVER
+from workers.tables.feature_matrix import LARGEST
 from workers.tables.observations import Observations
 from workers.tables.timeline import Timeline
 
@@ -199,19 +201,19 @@ def _numbers(column: pd.Series) -> Floats:
 
 def _differences(ours: pd.Series, theirs: pd.Series) -> Mask:
     """A value against a gap is a difference."""
-    both_empty: Mask = ours.isna().to_numpy() & theirs.isna().to_numpy()
     if ours.dtype.kind == theirs.dtype.kind == "M":
-        return (ours.to_numpy("datetime64[us]") != theirs.to_numpy("datetime64[us]")) & ~both_empty
-    if not (_is_numeric(ours) and _is_numeric(theirs)):
-        return np.asarray(_labels(ours).to_numpy() != _labels(theirs).to_numpy()) & ~both_empty
-    full, cut = _numbers(ours), _numbers(theirs)
-    finite = full[np.isfinite(full)]
-    scale = np.sqrt(np.mean(np.square(finite))) if finite.size else 0.0
-    return ~np.isclose(full, cut, rtol=0, atol=TOLERANCE * scale) & ~both_empty
+        is_same = ours.to_numpy("datetime64[us]") == theirs.to_numpy("datetime64[us]")
+    elif _is_numeric(ours) and _is_numeric(theirs):
+        finite = (full := _numbers(ours))[np.isfinite(full)]
+        scale = np.sqrt(np.mean(np.square(np.minimum(np.abs(finite), LARGEST)))) if finite.size else 0.0
+        is_same = np.isclose(full, _numbers(theirs), rtol=0, atol=TOLERANCE * scale)
+    else:
+        is_same = _labels(ours).to_numpy() == _labels(theirs).to_numpy()
+    return np.asarray(~is_same & ~(ours.isna().to_numpy() & theirs.isna().to_numpy()))
 
 
-def _cell(value: object) -> Cell:
-    if pd.isna(value):  # type: ignore[call-overload]
+def _cell(value: Any) -> Cell:
+    if pd.isna(value):
         return None
     return float(value) if isinstance(value, int | float | np.number) and np.isfinite(value) else str(value)
 

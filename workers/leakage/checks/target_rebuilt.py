@@ -120,8 +120,8 @@ def _rebuilt(audit: Audit, problem: Problem, names: list[str], rows: Positions) 
     return Evidence(
         status="violation",
         features=parts,
-        detail=f"`{table.data.target}` follows exactly from {problem.description} of {listed(parts, most=MAX_COLUMNS)}. "
-        "At least one of them cannot be known before the outcome is.",
+        detail=f"`{table.data.target}` follows exactly from {problem.description} of "
+        f"{listed(parts, most=MAX_COLUMNS)}. At least one of them cannot be known before the outcome is.",
         **extent(table, np.flatnonzero(present)),
         measures=dict(zip(parts, slopes.tolist(), strict=True)),
         plot=scatter(f"{problem.description} of the columns", combination, table.data.target or "", table.target[rows]),
