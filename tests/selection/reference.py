@@ -36,10 +36,10 @@ def series(seed=0, *, rows=120, columns=6, binary=False, effects=(1.0, 0.6)):
     return table.assign(time=np.arange(rows), target=(target > 0.3).astype(int) if binary else target)
 
 
-def awkward_panel(seed, *, binary):
+def awkward_panel(seed, *, binary, dates=40):
     """Unbalanced and weighted, with late labels, gaps, a category, a constant, a duplicate, an offset and fat tails."""
     random = np.random.default_rng(seed)
-    table = pd.MultiIndex.from_product([range(40), list("abcde")], names=["time", "entity"]).to_frame(index=False)
+    table = pd.MultiIndex.from_product([range(dates), list("abcde")], names=["time", "entity"]).to_frame(index=False)
     table = table[random.random(len(table)) < 0.85].reset_index(drop=True)
     rows = len(table)
     signal, sector = random.normal(size=rows), random.choice(["bank", "mine", "tech"], rows)

@@ -156,7 +156,7 @@ def test_the_plan_counts_the_subsets(context, method):
     ("model", "method"), [("logistic", "exhaustive"), ("ridge", "beam"), ("gradient_boosting", "forward")]
 )
 def test_shards_threads_and_row_order_change_nothing(storage, monkeypatch, model, method):
-    table, stages, fractions = awkward_panel(5, binary=True), [], []
+    table, stages, fractions = awkward_panel(5, binary=True, dates=80), [], []
     options = {
         "model": {"type": model} | ({"n_estimators": 2} if model == "gradient_boosting" else {}),
         "search": {"method": method, "max_size": 2, "top": 4},
@@ -179,3 +179,11 @@ def test_shards_threads_and_row_order_change_nothing(storage, monkeypatch, model
     split = selection(Context(storage, 2, scatterer=scatter_backwards), table.sample(frac=1, random_state=0), **options)
     assert stages == ["luck", "walk-forward", "search-1", "search-2"]
     assert split.model_dump(exclude={"provenance"}) == whole.model_dump(exclude={"provenance"})
+
+
+def test_a_long_search_stores_its_stages_unless_the_replay_outweighs_them():
+    def count(**costs):
+        return len(sharding.stage_ranges(1000, **{"whole": 60, "preparation": 0.05, "replayed": 0} | costs))
+
+    assert [count(seconds=1), count(seconds=21)] == [2, 12]
+    assert [count(seconds=1, whole=1), count(seconds=0.1), count(seconds=3, replayed=5)] == [1, 1, 1]

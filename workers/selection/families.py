@@ -68,7 +68,8 @@ def combinations(units: int, size: int, start: int, count: int, *, fixed: Subset
 
 def extensions(parents: Sequence[Subset], units: int, *, fixed: Subset) -> Families:
     """Each parent with one more free unit. A subset that two parents lead to is listed once."""
-    rows, spans, completions = [], [], defaultdict(list)
+    rows, spans = [], []
+    completions: dict[Subset, list[int]] = defaultdict(list)
     for parent in parents:
         skipped = set(parent)
         for index, unit in enumerate(parent):

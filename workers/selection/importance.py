@@ -54,7 +54,7 @@ class BlockShuffle:
             return np.asarray(self._starts[dates] + place)
         wanted = dates * self._stride + self._entities
         own = np.minimum(np.searchsorted(self._keys, wanted), len(self._keys) - 1)
-        return np.where(self._keys[own] == wanted, own, self._starts[dates] + place % self._counts[dates])
+        return np.asarray(np.where(self._keys[own] == wanted, own, self._starts[dates] + place % self._counts[dates]))
 
 
 class Permutations:

@@ -53,7 +53,7 @@ class Leaders:
                 return
             families = Families.of(families.subsets(contenders))
             values = scorer(families, roughly=False).values
-        entries = {}
+        entries: dict[Subset, Floats] = {}
         for fold, positions in zip([None, *self._folds], self._contenders(values, None), strict=True):
             if positions.size:
                 entries |= self._first(families, positions, values, fold)

@@ -41,7 +41,7 @@ class Rotation:
         self.rows = known[np.argsort(study.rows.entity[known], kind="stable")]
         _, self.starts, lengths = np.unique(study.rows.entity[self.rows], return_index=True, return_counts=True)
         self._start, self._length = np.repeat(self.starts, lengths), np.repeat(lengths, lengths)
-        self._place = np.arange(len(self.rows)) - self._start
+        self._place: Positions = np.arange(len(self.rows)) - self._start
         self.longest = int(lengths.max())
 
     def shifted(self, shift: int) -> Study:

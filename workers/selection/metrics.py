@@ -80,7 +80,7 @@ class Yardstick:
             return self.weight * np.abs(predictions - self.target)
         if self.code == LOG:
             chance = np.where(self.target > 0, predictions, 1 - predictions)
-            return -self.weight * np.log(chance.clip(SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY))
+            return np.asarray(-self.weight * np.log(chance.clip(SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)))
         if self.code == AUC:
             return self._placements(predictions)
         ranks, spread = _ranks(predictions, self.weight, self.edges)
@@ -93,7 +93,7 @@ class Yardstick:
         events, others = (share / share.sum() for share in (self.weight * self.target, self.weight * (1 - self.target)))
         above, below = _ranks(predictions, others, self.edges)[0], -_ranks(predictions, events, self.edges)[0]
         gain = events @ above
-        return -(events * (above - gain) + others * (below - gain))
+        return np.asarray(events * (gain - above) + others * (gain - below))
 
 
 def influence(yardsticks: Sequence[Yardstick], predictions: Sequence[Floats]) -> Floats:

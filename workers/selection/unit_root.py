@@ -28,7 +28,7 @@ def dickey_fuller(series: Floats) -> float:
     rows, unexplained = len(series) - 1 - most, np.cumsum(regression[::-1, -1] ** 2)[::-1][2:]
     lags = int(np.argmin(rows * np.log(unexplained + 1e-20) + np.arange(most + 1) * np.log(rows)))
     # With the level last among the regressors, its t statistic is a ratio of two entries of the triangle.
-    triangle = np.linalg.qr(_factored(series, lags)[:, [0, *range(2, lags + 2), 1, -1]], mode="r")
+    triangle = _triangle(_factored(series, lags)[:, [0, *range(2, lags + 2), 1, -1]])
     noise = np.abs(triangle[-1, -1]) / np.sqrt(len(series) - 3 - 2 * lags)
     return float(triangle[-2, -1] * np.sign(triangle[-2, -2]) / max(noise, 1e-8))
 
@@ -36,5 +36,8 @@ def dickey_fuller(series: Floats) -> float:
 def _factored(series: Floats, lags: int) -> Floats:
     """R of the QR factors of: 1, the level, the earlier changes from the latest back, and the change."""
     changes = sliding_window_view(np.diff(series), lags + 1)[:, ::-1]
-    table = np.column_stack([np.ones(len(changes)), series[lags:-1], changes[:, 1:], changes[:, 0]])
+    return _triangle(np.column_stack([np.ones(len(changes)), series[lags:-1], changes[:, 1:], changes[:, 0]]))
+
+
+def _triangle(table: Floats) -> Floats:
     return np.asarray(np.linalg.qr(table, mode="r"))

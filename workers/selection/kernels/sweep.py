@@ -95,7 +95,7 @@ def score_ridge_columns(
                 errors[depth + 1] = errors[depth] + _eliminate(state, depth, parents[family, depth], low, penalty)
         error, offset = errors[last], np.uint64(index)
         for child in range(np.uint64(stop - start)):
-            j = np.uint64(start) + child
-            b = state[last, MOMENT, j] / max(state[last, PIVOT, j], penalty)
-            loss[offset + child] = error + b * (b * state[last, SQUARE, j] - 2 * state[last, AGREEMENT, j])
+            at = np.uint64(start) + child
+            b = state[last, MOMENT, at] / max(state[last, PIVOT, at], penalty)
+            loss[offset + child] = error + b * (b * state[last, SQUARE, at] - 2 * state[last, AGREEMENT, at])
         index += stop - start
