@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier
 
 from tests.selection import reference
@@ -119,15 +120,21 @@ def test_ties_go_to_fewer_features_and_then_to_the_names(context):
 
 
 @pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
-def test_a_network_scores_as_scikit_learn_s(context):
-    table, options = series(columns=2, binary=True), {"hidden_layer_sizes": [4], "alpha": 0.1, "max_iter": 5}
-    result = selection(context, table, model={"type": "mlp", **options}, validation={"folds": 2}, seed=7)
+@pytest.mark.parametrize(
+    ("kind", "library", "options"),
+    [
+        ("random_forest", RandomForestClassifier, {"n_estimators": 4, "max_depth": 2, "max_features": 1.0}),
+        ("mlp", MLPClassifier, {"hidden_layer_sizes": [4], "alpha": 0.1, "max_iter": 5}),
+    ],
+)
+def test_trees_and_networks_score_as_scikit_learn_s(context, kind, library, options):
+    table, options = series(columns=2, binary=True), options | ({} if kind == "mlp" else {"min_samples_leaf": 5})
+    result = selection(context, table, model={"type": kind, **options}, validation={"folds": 2}, seed=7)
     for one in result.ranking:
         parts = []
         for train, other in splits_of(table, result):
             known, new = reference.encoded(train, other, one.features)
-            network = MLPClassifier(**options, random_state=7).fit(known, train.target)
-            parts.append((other, network.predict_proba(new)[:, 1]))
+            parts.append((other, library(**options, random_state=7).fit(known, train.target).predict_proba(new)[:, 1]))
         assert one.score == pytest.approx(reference.score("brier", parts), abs=1e-7)
 
 

@@ -20,7 +20,7 @@ from workers.tables.observations import Observations, load_observations
 from workers.tables.roles import listed
 
 # Up to this many cells, a plan reads the features too, and so refuses a bad cell at submission.
-QUICK_CELLS = 50_000
+QUICK_CELLS = 10**6
 
 # The share of the dates before the first counted fold. With a half, the luck test finds a weak driver far less often.
 LEAD_IN = 1 / 3
