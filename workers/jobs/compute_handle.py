@@ -15,6 +15,8 @@ from workers.jobs.messages import REPORTS, Crashed, Order, Report, Warm
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Otherwise glibc returns each freed array to the system, and page faults take an eighth of a small job.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 class ComputeHandle:
@@ -29,7 +31,7 @@ class ComputeHandle:
                 [sys.executable, "-P", "-m", "workers.jobs.compute", *arguments],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                env=os.environ | _ONE_THREAD,
+                env=_KEEP_FREED_MEMORY | dict(os.environ) | _ONE_THREAD,
             )
 
     @property
