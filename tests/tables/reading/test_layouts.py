@@ -65,6 +65,7 @@ def test_a_clean_file_has_no_notes(read):
         ("name,x,y\nA,1,2\nB,3,4\nSource: us\n", {"name": ["A", "B"], "x": [1, 3], "y": [2, 4]}),
         ("a,b\nx,y\nz,w\n", {"a": ["x", "z"], "b": ["y", "w"]}),
         ("x\n1\n2\n", {"x": [1, 2]}),
+        ("name,1,5\na\nb\n", {"name": ["a", "b"], "1": [None, None], "5": [None, None]}),
         ("a,,c\nx,y,z\n", {"a": ["x"], "column_2": ["y"], "c": ["z"]}),
         ("rank,x\n#1,1\n#2,2\n", {"rank": ["#1", "#2"], "x": [1, 2]}),
         ("x,y\n#N/A,1\n2,2\n#N/A,3\n", {"x": [None, 2, None], "y": [1, 2, 3]}),

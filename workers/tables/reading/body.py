@@ -49,7 +49,9 @@ class Body:
 
 
 def find_body(cells: Cells, heading: Heading) -> Body:
-    is_blank, is_remark, is_worded = _classify(cells.table, heading.typed)
+    is_blank, is_remark, is_worded = _classify(
+        cells.table, [at for at in heading.typed if at < cells.table.num_columns]
+    )
     is_data = ~(is_blank | is_remark | is_worded)
     later_tables, repeats = _headers_below(cells, heading, is_data, is_worded)
     end = later_tables[0][0] if later_tables else len(cells)

@@ -60,7 +60,9 @@ class WrittenDates:
         month = np.where(np.isnan(quarter), month, 3 * quarter - 2)
         days = _days(_with_century(year), month, np.where(np.isnan(day), 1, day))
         hour, minute, second = (np.nan_to_num(self.parts[name]) for name in ("hour", "minute", "second"))
-        return np.where((hour > 23) | (minute > 59) | (second >= 60), np.datetime64("NaT"), days)
+        # In UTC, the year 9999 could spill into one that cannot be written.
+        is_odd = (hour > 23) | (minute > 59) | (second >= 60) | (self.has("zone") & (year == 9999))
+        return np.where(is_odd, np.datetime64("NaT"), days)
 
     def stamps(self, order: DateOrder) -> tuple[pa.Array, list[str]]:
         hour, minute, second, zone = (np.nan_to_num(self.parts[name]) for name in ("hour", "minute", "second", "zone"))
