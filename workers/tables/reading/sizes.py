@@ -1,6 +1,6 @@
 """Refusals of a table that would not fit, made before its memory is spent."""
 
-from schemas.problems import InvalidInput, TooLarge
+from schemas.problems import TooLarge
 from workers import limits
 
 # Past a million cells, a table with more gaps than this is a small file made huge.
@@ -25,7 +25,7 @@ def require_bytes(size: float) -> None:
 
 def require_shape(*, rows: int, columns: int) -> None:
     if columns > limits.MAX_COLUMNS:
-        raise InvalidInput(
+        raise TooLarge(
             f"The table has {columns:,} columns, and the limit is {limits.MAX_COLUMNS:,}. "
             "Send fewer, or one row for each date and entity."
         )
