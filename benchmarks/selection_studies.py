@@ -35,6 +35,14 @@ def walks(random: Random, *, drift: float = 0.0) -> pd.DataFrame:
     return (pd.DataFrame(random.normal(size=(ROWS, 11)), columns=[*"abcdefghij", "target"]) + drift).cumsum()
 
 
+def unbalanced(random: Random) -> pd.DataFrame:
+    """Useless features of the date alone, and twenty entities that come and go and share each date's shock."""
+    dates, births = persistent(random).assign(time=np.arange(ROWS)), random.integers(-60, ROWS - 30, 20)
+    lives = [dates[max(birth, 0) : birth + random.integers(90, 200)] for birth in births]
+    table = pd.concat([rows.assign(entity=entity) for entity, rows in enumerate(lives)])
+    return table.assign(target=table.target + random.normal(size=len(table)))
+
+
 def regimes(random: Random) -> pd.DataFrame:
     """The event is that a random walk is above its early median."""
     table = walks(random)
@@ -49,21 +57,18 @@ def overlapping(random: Random, *, horizon: int) -> pd.DataFrame:
 
 def selections(
     context: Context, draw: Callable[[Random], pd.DataFrame], *, delay: int = 1, **options: Any
-) -> Iterator[tuple[pd.DataFrame, SelectionResult]]:
+) -> Iterator[SelectionResult]:
     for seed in range(DRAWS):
-        table = draw(np.random.default_rng(seed)).assign(time=np.arange(ROWS))
-        data = {
-            "dataset": context.storage.save_dataset(table).id,
-            "time": "time",
-            "target": "target",
-            "label_delay": delay,
-        }
-        yield table, run(SelectionRequest(kind="selection", data=data, importance=None, seed=seed, **options), context)
+        table = draw(np.random.default_rng(seed))
+        roles = {"time": "time", "entity": "entity" if "entity" in table else None, "target": "target"}
+        dataset = context.storage.save_dataset(table if "time" in table else table.assign(time=np.arange(ROWS)))
+        data = {"dataset": dataset.id, "label_delay": delay, **roles}
+        yield run(SelectionRequest(kind="selection", data=data, importance=None, seed=seed, **options), context)
 
 
 def luck(draw: Callable[[Random], pd.DataFrame], context: Context) -> str:
     search = {"min_size": 2, "max_size": 2, "top": 1}
-    values = [result.luck.p_value for _, result in selections(context, draw, search=search, luck={})]
+    values = [result.luck.p_value for result in selections(context, draw, search=search, luck={})]
     certified = sum(value is not None and value <= 0.05 for value in values)
     return f"p <= 0.05 in {certified / DRAWS:.1%} of {DRAWS} draws, and no p-value in {values.count(None) / DRAWS:.1%}"
 
@@ -71,7 +76,7 @@ def luck(draw: Callable[[Random], pd.DataFrame], context: Context) -> str:
 def coverage(horizon: int, context: Context) -> str:
     """Given the frozen model and the features, the expected gain is the gap in the squared predictions."""
     covered = 0
-    for _, result in selections(context, partial(overlapping, horizon=horizon), delay=horizon, luck=None):
+    for result in selections(context, partial(overlapping, horizon=horizon), delay=horizon, luck=None):
         rows = context.storage.read_frame(result.predictions).query("part == 'holdout'")
         low, high = result.holdout.interval
         covered += low <= (rows.baseline**2 - rows.prediction**2).mean() <= high
@@ -88,6 +93,7 @@ CASES: dict[str, Callable[[Context], str]] = {
     "noise": partial(luck, persistent),
     "driver": partial(luck, partial(persistent, effect=0.4)),
     "driver-and-lags": partial(luck, partial(persistent, effect=0.4, lags=12)),
+    "noise-in-a-panel": partial(luck, unbalanced),
     "walks": partial(luck, walks),
     "walks-with-drift": partial(luck, partial(walks, drift=0.2)),
     "regimes-of-walks": partial(luck, regimes),

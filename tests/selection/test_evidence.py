@@ -10,9 +10,9 @@ from tests.selection import reference
 from tests.selection.reference import request_for, selection, series, splits_of, validate
 from workers.selection.bootstrap import DateBootstrap
 from workers.selection.importance import BlockShuffle
-from workers.selection.luck import Rotation, usable_shifts
 from workers.selection.metrics import Yardstick, influence
 from workers.selection.plan import plan
+from workers.selection.rotation import Rotation, usable_shifts
 from workers.selection.setup import prepare
 from workers.selection.unit_root import dickey_fuller
 
@@ -76,12 +76,22 @@ def test_shifts_that_turn_a_lag_into_the_target_are_left_out(context):
 
 
 def test_a_panel_rotates_within_each_entity_s_known_rows(context):
-    table = series(rows=50).assign(entity=["a"] * 30 + ["b"] * 20, time=[*range(30), *range(10, 30)])
-    study = study_of(context, table, holdout={"start": 25})
-    shifted = Rotation(study, 25).shifted(3).rows
+    table = series(rows=60).assign(entity=["a"] * 30 + ["b"] * 30, time=[*range(30)] * 2)
+    shifted = Rotation(study_of(context, table, holdout={"start": 25}), 25).shifted(3).rows
     for entity, rows in enumerate([table[:30], table[30:]]):
         expected = [*np.roll(rows.target[rows.time < 25], 3), *rows.target[rows.time >= 25]]
         assert shifted.target[shifted.entity == entity].tolist() == expected
+
+
+def test_an_unbalanced_panel_keeps_each_date_s_shock_whole_and_each_entity_s_standing(context):
+    lives = [(0, 40), (0, 17), (5, 28), (11, 40), (20, 40)]
+    table = pd.DataFrame(
+        [(time, one) for one, life in enumerate(lives) for time in range(*life)], columns=["time", "entity"]
+    )
+    table = table.assign(x=1.0, target=10_000 * table.time + 1000 * (table.entity == 0) + table.entity)
+    rows = Rotation(study_of(context, table, data={"label_delay": 0}, holdout=None), 99).shifted(19).rows
+    assert (rows.target // 10_000 == (rows.timeline.origin - 19) % 40).all()
+    assert (rows.target[rows.entity == 0] % 10_000 == 1000).mean() > 0.9
 
 
 def test_luck_runs_by_default_only_where_it_is_quick(context):

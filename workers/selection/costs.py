@@ -166,7 +166,10 @@ class Costs:
         """One search on a shifted target. Weights move with it, and change the encoding."""
         again = self.encoding() if self._study.rows.data.weight else 0.0
         moments = self._folds * (self._train + self._validation) * (5e-8 + 5e-10 * self._searched)
-        return self.search() + Work(0, again + moments + 5e-9 * self.columns * min(len(self._study.rows), 2000))
+        shifting = 2e-7 * len(self._study.rows) * bool(self._study.rows.data.entity)
+        return self.search() + Work(
+            0, again + moments + shifting + 5e-9 * self.columns * min(len(self._study.rows), 2000)
+        )
 
     def inspected(self, inspect: str) -> tuple[int, float]:
         """About how many features and groups are described, and their design columns."""

@@ -1,24 +1,18 @@
 """Whether the same search finds as good a winner once the target is shifted away from its features."""
 
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
 
 import numpy as np
 
 from schemas.selection import LuckReport
-from workers.arrays import Floats, Mask, Positions
+from workers.arrays import Floats
 from workers.context import Context, ShardResult
-from workers.selection.admission import fold_flaw, is_scorable
 from workers.selection.costs import Costs
 from workers.selection.procedure import Choice, Groundwork, best_gain
+from workers.selection.rotation import Rotation, usable_shifts
 from workers.selection.sharding import shard_ranges
 from workers.selection.study import Study
 from workers.selection.unit_root import stationarity_margin
-
-# A feature this close to the shifted target is a lag of the target, and the shift would hand the search the answer.
-COPY_CORRELATION = 0.98
-COPY_MIN_ROWS = 20
-COPY_SAMPLE_ROWS = 2000
 
 TESTED_ENTITIES = 50
 
@@ -30,60 +24,6 @@ LONG_RERUN_SECONDS = 0.2
 class Reruns:
     gains: Floats
     notes: list[str]
-
-
-class Rotation:
-    """Shifts each entity's targets circularly within its own rows whose labels are known at the freeze."""
-
-    def __init__(self, study: Study, frozen_at: int) -> None:
-        timeline, self._study = study.rows.timeline, study
-        known = np.flatnonzero((timeline.origin < frozen_at) & (timeline.label_available <= frozen_at))
-        self.rows = known[np.argsort(study.rows.entity[known], kind="stable")]
-        _, self.starts, lengths = np.unique(study.rows.entity[self.rows], return_index=True, return_counts=True)
-        self._start, self._length = np.repeat(self.starts, lengths), np.repeat(lengths, lengths)
-        self._place: Positions = np.arange(len(self.rows)) - self._start
-        self.longest = int(lengths.max())
-
-    def shifted(self, shift: int) -> Study:
-        """Each row takes the outcome of `shift` rows earlier. A weight moves with its outcome."""
-        rows, sources = self._study.rows, self.sources(shift)
-        target, weight = rows.target.copy(), rows.weight.copy()
-        target[self.rows], weight[self.rows] = target[sources], weight[sources]
-        return replace(self._study, rows=replace(rows, target=target, weight=weight))
-
-    def sources(self, shift: int) -> Positions:
-        return self.rows[self._start + (self._place - shift) % self._length]
-
-    def wraps(self, shift: int) -> Mask:
-        return self._place < shift % self._length
-
-
-class CopyFinder:
-    """Finds the shifts at which a feature reproduces the target, on the rows that do not wrap around."""
-
-    def __init__(self, study: Study, rotation: Rotation) -> None:
-        self._rotation, self._target = rotation, study.rows.target
-        self._sample = np.random.default_rng(0).permutation(len(rotation.rows))[:COPY_SAMPLE_ROWS]
-        values = study.rows.features.values[:, rotation.rows[self._sample]]
-        self._present = 1.0 - np.isnan(values)
-        means = np.nansum(values, axis=1) / np.maximum(self._present.sum(axis=1), 1)
-        self._values = np.nan_to_num(values - means[:, None])
-        self._squares = self._values**2
-
-    def is_copied(self, shift: int) -> bool:
-        target, inside = (
-            self._target[self._rotation.sources(shift)[self._sample]],
-            ~self._rotation.wraps(shift)[self._sample],
-        )
-        powers = (target - target.mean())[:, None] ** np.arange(3) * inside[:, None]
-        (count, y, yy), (x, xy), xx = (
-            (self._present @ powers).T,
-            (self._values @ powers[:, :2]).T,
-            self._squares @ inside,
-        )
-        spread_x, spread_y = count * xx - x * x, count * yy - y * y
-        varies = (count >= COPY_MIN_ROWS) & (spread_x > 1e-9 * count * xx) & (spread_y > 1e-9 * count * yy)
-        return bool(np.any(varies & ((count * xy - x * y) ** 2 >= COPY_CORRELATION**2 * spread_x * spread_y)))
 
 
 def rerun(study: Study, frozen_at: int, repeats: int, groundwork: Groundwork, context: Context) -> Reruns:
@@ -98,9 +38,8 @@ def rerun(study: Study, frozen_at: int, repeats: int, groundwork: Groundwork, co
 
     def gain(shift: int, context: Context) -> float:
         shifted = rotation.shifted(shift)
-        return best_gain(
-            shifted, context, Groundwork.of(shifted, context.part(0, 0)) if study.rows.data.weight else groundwork
-        )
+        own = Groundwork.of(shifted, context.part(0, 0)) if study.rows.data.weight else groundwork
+        return best_gain(shifted, context, own)
 
     def shard(index: int, context: Context) -> ShardResult:
         own = [shifts[position] for position in shards[index]]
@@ -114,19 +53,6 @@ def rerun(study: Study, frozen_at: int, repeats: int, groundwork: Groundwork, co
     return Reruns(gains, [short] if len(shifts) < repeats else [])
 
 
-def usable_shifts(study: Study, rotation: Rotation, repeats: int) -> list[int]:
-    """Drawn without replacement from all non-zero shifts."""
-    copies = CopyFinder(study, rotation)
-
-    def is_usable(shift: int) -> bool:
-        rows = rotation.shifted(shift).rows
-        can_fit = not any(fold_flaw(rows, fold) for fold in [*study.folds, study.final])
-        return can_fit and is_scorable(rows, study.folds, study.metric) and not copies.is_copied(shift)
-
-    drawn = 1 + np.random.default_rng(study.seed).permutation(rotation.longest - 1)
-    return list(islice(filter(is_usable, drawn[: 20 * repeats].tolist()), repeats))
-
-
 def luck_report(choice: Choice, reruns: Reruns) -> LuckReport:
     backtest = choice.backtest
     gain, count = backtest.gain(choice.winner.losses), len(reruns.gains)
@@ -137,7 +63,7 @@ def luck_report(choice: Choice, reruns: Reruns) -> LuckReport:
 
 def _stationarity_obstacle(study: Study, rotation: Rotation) -> str | None:
     """A panel is judged by the median of its longest series."""
-    longest = sorted(np.split(study.rows.target[rotation.rows], rotation.starts[1:]), key=len, reverse=True)
+    longest = sorted(rotation.series(), key=len, reverse=True)
     margins = np.array([stationarity_margin(one) for one in longest[:TESTED_ENTITIES]])
     if np.isnan(margins).all():
         return "It needs a target that varies over a longer run of dates."
