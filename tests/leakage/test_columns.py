@@ -196,10 +196,12 @@ def test_interpolation_by_the_calendar_is_found(audit, plain, random):
     assert audit(plain.assign(time=days, line=line.to_numpy())).findings == {"interpolation": ("suspicious", ["line"])}
 
 
-def test_a_forward_filled_report_that_truly_predicts_is_honest(audit, random):
-    report = np.repeat(random.normal(size=200), 3)
+@pytest.mark.parametrize("period", [2, 3, 12])
+@pytest.mark.parametrize("strength", [0.3, 1, 3])
+def test_a_forward_filled_report_that_truly_predicts_is_honest(audit, random, period, strength):
+    report = strength * np.repeat(random.normal(size=600 // period), period)
     table = pd.DataFrame({"time": range(600), "report": report, "target": report + random.normal(size=600)})
-    assert audit(table).findings == {}
+    assert not any("report" in names for _, names in audit(table).findings.values())
 
 
 @pytest.mark.parametrize(

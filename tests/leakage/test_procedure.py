@@ -116,14 +116,16 @@ def test_a_wide_table_gets_a_short_search_unless_one_is_named(request_for, stora
 def test_each_search_has_its_own_shards_and_the_progress_only_rises(request_for, context, example):
     stages, progress = [], []
 
+    def halves(items, **costs):
+        return [part for part in (range(items // 2), range(items // 2, items)) if part]
+
     def scatterer(stage, count, shard, inner):
         stages.append(stage)
         return scatter_here(stage, count, shard, inner)
 
     request = request_for(example, {"shortcuts": ["no_purge"]}, **ROLES)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("workers.selection.sharding.SHARD_SECONDS", 1e-9)
-        patch.setattr("workers.selection.sharding.PREPARATIONS_PER_SHARD", 0)
+        patch.setattr("workers.selection.searches.stage_ranges", halves)
         sharded = run(request, replace(context, scatterer=scatterer, progress=progress.append))
     assert len(set(stages)) == len(stages) >= 3
     assert np.all(np.diff(progress) >= -1e-12)

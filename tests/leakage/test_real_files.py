@@ -20,7 +20,7 @@ def test_the_back_filled_market_cap(audit, real_data):
     table = pd.read_csv(real_data / "equity_panel.csv", parse_dates=["DATE"])
     table["target"] = table.groupby("TICKER").RETURN.shift(-1)
     outcome = audit(table, time="DATE", entity="TICKER")
-    assert "MARKETCAP" in outcome["backfill"].features
+    assert {"MARKETCAP", "P2B"} <= set(outcome["backfill"].features)
     assert not any("RETURN" in names for _, names in outcome.findings.values())
     table["MARKETCAP"] = table.MARKETCAP.where(table.DATE.dt.month % 3 == 0).groupby(table.TICKER).ffill()
     assert audit(table, time="DATE", entity="TICKER", features=["MARKETCAP", "RETURN"]).findings == {}

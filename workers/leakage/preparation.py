@@ -14,8 +14,8 @@ from workers.tables.observations import Observations
 from workers.tables.roles import require_name, resolve_roles
 
 # On two cores.
-SECONDS_PER_FEATURE = 3e-3
-SECONDS_PER_CELL = 2e-7
+SECONDS_PER_FEATURE = 5e-3
+SECONDS_PER_CELL = 1.6e-7
 SECONDS_PER_PAIR = 2e-7
 SECONDS_PER_REBUILT_CELL = 5e-8
 

@@ -24,6 +24,9 @@ MAX_RUNS = 3000
 MIN_SHARE = 0.15
 EXACT_SHARE = 1 - 1e-6
 
+# An effect with this F statistic is not lost in the noise.
+CLEAR_F = 30
+
 
 @dataclass(frozen=True)
 class Runs:
@@ -54,6 +57,7 @@ class Runs:
 @dataclass(frozen=True)
 class Reading:
     share: float
+    is_proved: bool
     step: Floats
     explained: Floats
 
@@ -84,12 +88,14 @@ def _reflects_its_run(
     if len(runs.start) < MIN_RUNS or not _is_varied(values, runs):
         return None
     some = runs.take(thinned(np.arange(len(runs.start)), MAX_RUNS))
-    forms = [values, np.log(values)] if np.nanmin(values) > 0 else [values]
+    # A ratio such as price to book moves in proportion, although a few of its values may be negative.
+    is_ratio = np.mean(values[some.start] > 0) > 0.9
+    forms = [values, np.log(np.where(values > 0, values, np.nan))] if is_ratio else [values]
     readings = filter(None, (_reading(series, totals, form, some, chance) for form in forms))
     if (found := max(readings, key=lambda reading: reading.share, default=None)) is None:
         return None
     return Evidence(
-        status="violation" if found.share >= EXACT_SHARE else "suspicious",
+        status="violation" if found.is_proved else "suspicious",
         features=[name],
         detail=f"`{name}` stays the same for about {np.median(runs.lengths):.0f} rows at a time, and the targets "
         f"inside each run explain {found.share:.0%} of the step into it. The value seems to be filled backwards "
@@ -117,8 +123,8 @@ def _surroundings(series: Series, values: Floats, runs: Runs, totals: Floats) ->
 
 def _reading(series: Series, totals: Floats, values: Floats, runs: Runs, chance: float) -> Reading | None:
     parts = _surroundings(series, values, runs, totals)
-    usable = ~np.isnan(np.vstack(parts)).any(axis=0)
-    if usable.sum() < MIN_RUNS + len(np.vstack(parts)) - 6:
+    usable = ~np.isnan(np.vstack([*parts, values[runs.start]])).any(axis=0)
+    if usable.sum() < MIN_RUNS + 3:
         return None
     rows, (own, published, inside, last) = runs.start[usable], (part[:, usable] for part in parts)
     step = Fit.of(values[rows], own)
@@ -127,25 +133,38 @@ def _reading(series: Series, totals: Floats, values: Floats, runs: Runs, chance:
         return None
     predictive, backward = news.plus(last), news.plus(inside)
     full = predictive.plus(inside)
-    share = min(
-        1 - (full.error / predictive.error) ** 2, 1 - bulk(full.residual) / (bulk(predictive.residual) or 1e-300)
+    share = np.min(
+        1 - np.divide([full.error**2, bulk(full.residual)], [predictive.error**2, bulk(predictive.residual)])
     )
-    explained = predictive.residual - full.residual
     # Overlapping targets reach back before the run, and a rank that repeats by chance repeats with its target. In
     # both, the targets inside say less than the published ones do.
-    is_regular = series.delay == 1 and np.mean(series.at(values, 1, rows - 2) == values[rows - 2]) > 0.9
-    is_mostly_past = news.error**2 - backward.error**2 < 0.6 * (step.error**2 - news.error**2)
-    if is_mostly_past and not is_regular and share < EXACT_SHARE:
+    is_regular = bool(np.mean(series.at(values, 1, rows - 2) == values[rows - 2]) > 0.9)
+    is_mostly_past = _gain(news, backward) < 0.6 * _gain(step, news) and not (is_regular and series.delay == 1)
+    if not share >= EXACT_SHARE and (
+        is_mostly_past or not share >= MIN_SHARE or _may_predict(runs, values[rows], news, inside, last)
+    ):
         return None
-    # A true predictor says about as much of the last target as of each one inside.
-    stops_with_run = news.error**2 - predictive.error**2 < (news.error**2 - backward.error**2) / 2 and (
-        share >= EXACT_SHARE or backward.plus(last).chance_beside(backward, len(rows)) > 0.001
-    )
-    if not (share >= MIN_SHARE and stops_with_run):
-        return None
+    explained = predictive.residual - full.residual
     independent = series.effective_rows(predictive.residual, explained, rows)
-    is_significant = full.chance_beside(predictive, independent) < chance
-    return Reading(share, predictive.residual, explained) if is_significant else None
+    reading = Reading(share, share >= EXACT_SHARE and is_regular, predictive.residual, explained)
+    return reading if full.chance_beside(predictive, independent) < chance else None
+
+
+def _may_predict(runs: Runs, values: Floats, news: Fit, inside: Floats, last: Floats) -> bool:
+    """A true predictor says as much of the last target as of each one inside.
+
+    Where the runs are too few to see that, it still works through its level, and a price only through its steps.
+    """
+    each_inside = _gain(news, news.plus(inside)) / (np.median(runs.lengths) - 1)
+    if _gain(news, news.plus(last)) > 0.6 * each_inside:
+        return True
+    level = Fit.of(values, inside[:0])
+    by_level, by_step = (_gain(fit, fit.plus(inside)) / fit.error**2 for fit in (level, news))
+    return bool(len(values) * each_inside / news.error**2 < CLEAR_F and by_level > by_step / 2)
+
+
+def _gain(smaller: Fit, larger: Fit) -> float:
+    return smaller.error**2 - larger.error**2
 
 
 def _padded_start(audit: Audit, name: str, values: Floats, runs: Runs) -> Evidence | None:

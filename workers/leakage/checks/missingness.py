@@ -70,9 +70,7 @@ def _chance(audit: Audit, gaps: Mask, rows: Positions, ranks: Positions) -> floa
     with_gap, total = (np.cumsum(np.bincount(ranks, counted), dtype=np.float64) for counted in (gaps, None))
     split = _entropy(with_gap[:-1], total[:-1]) + _entropy(with_gap[-1] - with_gap[:-1], total[-1] - total[:-1])
     information = (_entropy(with_gap[-1:], total[-1:])[0] - split.min()) / len(gaps)
-    independent = audit.series.effective_rows(
-        gaps.astype(np.float64), np.asarray(pd.Series(ranks).rank()), rows
-    )
+    independent = audit.series.effective_rows(gaps.astype(np.float64), np.asarray(pd.Series(ranks).rank()), rows)
     return float(special.chdtrc(1, 2 * independent * information) * np.sqrt(len(split)))
 
 
