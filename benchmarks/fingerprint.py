@@ -77,7 +77,8 @@ def boosted(client: Client, rows: int, features: int, trees: int) -> str:
     model = XGBRegressor(n_estimators=trees, max_depth=6, learning_rate=0.05).fit(frame, target)
     seconds, result = ours(client, frame, model)
     assert result["exact"]
-    peer, agreement = run_woodelf(frame, model, result, algorithms=[True, False])
+    # On the large table its other algorithm is no faster, and is left out to save time.
+    peer, agreement = run_woodelf(frame, model, result, algorithms=[True, False] if rows < 10_000 else [True])
     return f"{rows:,} x {features}, {trees} trees of depth 6: {beside(seconds, 'woodelf', peer)}; {agreement}"
 
 

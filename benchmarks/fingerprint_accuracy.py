@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.harness import running_service
 from tests.fingerprint.hard_cases import MODELS, SIGNALS, hard_case
 
-ROWS = 10_000
+ROWS = 30_000
 FINE_GRID = 128
 
 
@@ -38,4 +38,4 @@ def main(seeds: int) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 5)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 3)

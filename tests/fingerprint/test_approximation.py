@@ -67,6 +67,12 @@ def test_the_sample_depends_on_the_seed_and_not_on_the_order_of_rows(bench, netw
     assert effects(bench.run(frame, model, seed=1, **options)) != pytest.approx(first, rel=1e-9)
 
 
+def test_values_too_close_to_divide_by_stay_on_the_grid(bench, network):
+    frame, model = network
+    result = bench.run(frame.assign(normal=frame["normal"] * 1e-320), model, grid=8, background_rows=32)
+    assert result.effects[0].linear + result.effects[0].nonlinear == pytest.approx(0, abs=1e-12)
+
+
 def test_a_shortlist_keeps_the_strongest_pairs(bench):
     frame, _ = hard_case("fat tails", "logistic", rows=1500, seed=0)
     frame[[f"noise_{index}" for index in range(8)]] = np.random.default_rng(0).normal(size=(len(frame), 8))

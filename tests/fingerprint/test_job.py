@@ -1,5 +1,7 @@
 """The result's shape and options, and what is refused at submission."""
 
+import gc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,9 @@ from tests.fingerprint.bench import make_table
 from tests.fingerprint.reference import reference
 from tests.fingerprint.test_attribution import FEATURES, FITTED, LONG_SHORT, PANEL, make_panel
 from workers.context import Context
+from workers.fingerprint.dependence import Table
 from workers.fingerprint.job import run
+from workers.fingerprint.levels import Levels
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +103,17 @@ def test_progress_only_rises_and_threads_change_nothing(bench, panel, model):
     assert run(request, Context(bench.storage, threads=3, progress=seen.append)) == run(request, Context(bench.storage))
     assert np.diff(seen).min() > -1e-12
     assert seen[-1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("model", ["random_forest", "gradient_boosting", "logistic"])
+def test_a_finished_job_frees_its_table_without_the_garbage_collector(bench, panel, model):
+    gc.collect()
+    gc.disable()
+    try:
+        bench.run(panel.assign(rose=panel["earned"] > 0), {"type": model}, {**PANEL, "target": "rose"}, grid=8)
+        assert not [item for item in gc.get_objects() if type(item) in (Table, Levels)]
+    finally:
+        gc.enable()
 
 
 def trade(rule=LONG_SHORT, **changes):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +39,8 @@ class Approximate:
     ):
         self._evaluator, self._rate, self._table, self._sampler, self._scope = evaluator, rate, table, sampler, scope
         self._finest = context.part(0, 0.02).map(self._finest_grid, range(len(table.features.names)))
-        self._grid, self._positions = cache(self._make_grid), cache(self._row_positions)
+        self._grids: dict[tuple[int, int, bool], Grid] = {}
+        self._positions = cache(partial(_row_positions, evaluator, table))
         self._found: dict[Term, _Found] = {}
         self._variation: dict[int, Floats] = {}
         self._survey(context.part(0.02, 1))
@@ -91,7 +92,7 @@ class Approximate:
     def _refine(self, context: Context) -> None:
         budget = costs.refinement_seconds(sum(self._seconds(term, found.effort) for term, found in self._found.items()))
         for index in range(_ROUNDS):
-            tolerance = costs.TOLERANCE * self._largest_effect()
+            tolerance = costs.AIM * self._largest_effect()
             efforts = {}
             for term, found in sorted(self._found.items(), key=lambda item: -item[1].estimate.error):
                 effort = self._more_effort(found, tolerance)
@@ -151,17 +152,20 @@ class Approximate:
         curve = self._found[(feature,)].estimate
         return np.abs(np.diff(curve.grids[0].interpolate(curve.values, self._finest[feature].numbers)))
 
-    def _make_grid(self, feature: int, size: int, for_pair: bool) -> Grid:
-        grid = self._finest[feature].thinned(size, self._variation[feature] if for_pair else None)
-        return grid.widened() if self._table.has_future and self._rate.is_smooth else grid
+    def _grid(self, feature: int, size: int, for_pair: bool) -> Grid:
+        if (key := (feature, size, for_pair)) not in self._grids:
+            grid = self._finest[feature].thinned(size, self._variation[feature] if for_pair else None)
+            self._grids[key] = grid.widened() if self._table.has_future and self._rate.is_smooth else grid
+        return self._grids[key]
 
     def _quadrature(self, grid: Grid) -> Grid:
         if grid.is_complete or len(grid) >= _QUADRATURE_POINTS:
             return grid
         return self._grid(grid.feature, _QUADRATURE_POINTS, True)
 
-    def _row_positions(self, grid: Grid) -> NDArray[np.float32]:
-        return grid.position(self._coordinates(grid.feature)).astype(np.float32)
+
+def _row_positions(evaluator: Evaluator, table: Table, grid: Grid) -> NDArray[np.float32]:
+    return grid.position(evaluator.coordinates(grid.feature, table.features.values[grid.feature])).astype(np.float32)
 
 
 def _resampled(found: Estimate, first: Floats, second: Floats) -> Floats:

@@ -8,8 +8,9 @@ from schemas.estimators import Estimator, GradientBoosting, Mlp, RandomForest
 from schemas.models import BodyKind, ModelSize
 from workers.models.costs import predict_seconds
 
-# Refinement stops once the estimated error is within this share of the largest effect.
+# The error that is promised, as a share of the largest effect. Refinement aims lower, since it is only estimated.
 TOLERANCE = 0.02
+AIM = 0.015
 # Where every value and row can be had in this time, they are.
 EXACT_SECONDS = 1.5
 # A tree model's pair with more cells than this has its effect, and only that, measured on a sample of its lines.
@@ -73,7 +74,7 @@ def finalists(top: int | None, pairs: int) -> int:
 
 
 def refinement_seconds(first_pass: float) -> float:
-    return 20 + 2 * first_pass
+    return 60 + 4 * first_pass
 
 
 def bitsets_are_faster(leaves: float, trees: int, levels: float, *, weighted: bool) -> bool:

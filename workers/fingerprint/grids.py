@@ -49,7 +49,8 @@ class Grid:
     def position(self, values: Floats) -> Floats:
         """Where values lie among the points: 2.5 is midway between the third and the fourth."""
         count = len(self.numbers)
-        among = np.interp(values, self.numbers, np.arange(count)) if count else 0.0
+        # Between two numbers that are almost equal the slope can overflow.
+        among = np.interp(values, self.numbers, np.arange(count)).clip(0, count - 1) if count else 0.0
         return np.where(np.isnan(values), count, among)
 
     def interpolate(self, at_points: Floats, values: Floats) -> Floats:

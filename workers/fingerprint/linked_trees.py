@@ -1,6 +1,6 @@
 """Trees behind a link, on grids. Each row's margin surface is built from the leaves' corners, 64 rows at a time."""
 
-from functools import cache
+from functools import cache, partial
 
 import numba
 import numpy as np
@@ -30,8 +30,8 @@ class LinkedTrees:
         self._boxes = boxes_of(trees, self._levels)
         self._terms = terms_by_feature(self._boxes, len(self._levels.sizes))
         self._link, self._margins = LINKS.index(link), margins
-        self._corners = cache(self._corners_by_level)
-        self._next_point = cache(self._next_point_of)
+        self._corners = cache(partial(_corners_by_level, self._terms, self._levels))
+        self._next_point = cache(partial(_next_point, self._levels))
 
     def coordinates(self, feature: int, values: Floats) -> Floats:
         return np.where(np.isnan(values), np.nan, self._levels.find(feature, values))
@@ -73,14 +73,16 @@ class LinkedTrees:
 
         return sums
 
-    def _corners_by_level(self, first: int, second: int) -> Codes:
-        corners = corners_of(self._terms[first], self._terms[second], self._levels.sizes[first])
-        return np.array([corners.first, corners.second]).take(corners.by_level, axis=1)
 
-    def _next_point_of(self, grid: Grid) -> Integers:
-        """For each level, the first of the grid's points at it or above."""
-        levels = np.nan_to_num(grid.points, nan=self._levels.splits.gap[grid.feature])
-        return np.searchsorted(levels, np.arange(self._levels.sizes[grid.feature]))
+def _corners_by_level(terms: list[Terms], levels: Levels, first: int, second: int) -> Codes:
+    corners = corners_of(terms[first], terms[second], levels.sizes[first])
+    return np.array([corners.first, corners.second]).take(corners.by_level, axis=1)
+
+
+def _next_point(levels: Levels, grid: Grid) -> Integers:
+    """For each level, the first of the grid's points at it or above."""
+    points = np.nan_to_num(grid.points, nan=levels.splits.gap[grid.feature])
+    return np.searchsorted(points, np.arange(levels.sizes[grid.feature]))
 
 
 @kernel(BOXES, reads("int64"), reads("int64", 2), writes("int64", 2), allocates=False)

@@ -1,6 +1,6 @@
 """Networks on grids. The first layer is computed once for the rows; a grid point only shifts it."""
 
-from functools import cache
+from functools import cache, partial
 
 import numba
 import numpy as np
@@ -31,7 +31,7 @@ class Layers:
         self._weights = np.concatenate([weights.ravel() for weights in network.weights[1:]])
         self._biases = np.concatenate(network.biases[1:])
         self._link, self._values = LINKS.index(link), features.values
-        self._shifts = cache(self._shifts_at)
+        self._shifts = cache(partial(_shifts, network))
 
     def coordinates(self, feature: int, values: Floats) -> Floats:
         return values
@@ -54,10 +54,11 @@ class Layers:
 
         return sums
 
-    def _shifts_at(self, grid: Grid) -> Floats:
-        """What the feature adds to the first layer, shape (points, units)."""
-        columns, design = self._design.of_feature(grid.feature, grid.points)
-        return np.ascontiguousarray((self._first[:, columns] @ design).T)
+
+def _shifts(network: Network, grid: Grid) -> Floats:
+    """What the feature adds to the first layer, shape (points, units)."""
+    columns, design = network.design.of_feature(grid.feature, grid.points)
+    return np.ascontiguousarray((network.weights[0][:, columns] @ design).T)
 
 
 def _as_network(linear: Linear) -> Network:
