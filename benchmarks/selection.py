@@ -81,8 +81,8 @@ def exhaustive(problem: Problem, size: int, client: Client, *, repeats: int = 3)
     peer(max_features=1).fit(values[:, :PEER_PROCESSES], target)  # Starts its processes.
     peer_seconds, fitted = timed(lambda: peer(max_features=size).fit(values, target))
     gap = abs(client.run(problem.request(dataset, search, few))["ranking"][0]["score"] + fitted.best_score_)
-    # The peer's logistic solver stops early, and its forest draws other rows.
-    assert gap < {"random_forest": 0.01, "gradient_boosting": 0.01, "logistic": 1e-4, "ridge": 1e-9}[problem.model], gap
+    # The peer's logistic solver stops early, and its trees split unscaled values, which round differently.
+    assert gap < {"random_forest": 1e-3, "gradient_boosting": 3e-3, "logistic": 1e-4, "ridge": 1e-9}[problem.model], gap
     ours, theirs = seconds / result["subsets_evaluated"], peer_seconds / len(fitted.subsets_)
     return (
         f"{result['subsets_evaluated']:,} subsets in {seconds:.3f} s, {ours * 1e6:,.3f} us each; mlxtend on {len(few)} "
