@@ -185,5 +185,5 @@ def test_a_long_search_stores_its_stages_unless_the_replay_outweighs_them():
     def count(**costs):
         return len(sharding.stage_ranges(1000, **{"whole": 60, "preparation": 0.05, "replayed": 0} | costs))
 
-    assert [count(seconds=1), count(seconds=21)] == [2, 12]
+    assert [count(seconds=1), count(seconds=21)] == [2, 22]
     assert [count(seconds=1, whole=1), count(seconds=0.1), count(seconds=3, replayed=5)] == [1, 1, 1]

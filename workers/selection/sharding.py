@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
-from math import ceil
 
 from workers.context import Context
 
 THREADED_SECONDS = 0.03
-SHARD_SECONDS = 2.0
+
+# Short shards keep one worker from idling while another finishes the last.
+SHARD_SECONDS = 1.0
 MAX_SHARDS = 256
 
 # A worker repeats the preparation to reach a shard, so a shard must be worth many times that.
@@ -18,7 +19,7 @@ REPLAYS_PER_STAGE = 6
 
 def shard_ranges(items: int, *, seconds: float, preparation: float, fewest: int = 1) -> list[range]:
     """Equal runs of the items, which take `seconds` in all. An even number, so that two workers finish together."""
-    count = max(fewest, ceil(seconds / max(SHARD_SECONDS, PREPARATIONS_PER_SHARD * preparation)))
+    count = max(fewest, int(seconds / max(SHARD_SECONDS, PREPARATIONS_PER_SHARD * preparation)))
     count = max(1, min(count + count % 2 if count > 1 else 1, MAX_SHARDS, items))
     return [range(start, stop) for start, stop in pairwise(items * index // count for index in range(count + 1))]
 
@@ -29,7 +30,7 @@ def stage_ranges(items: int, *, seconds: float, whole: float, preparation: float
     A stage that ran in one piece is replayed on the way to each later stage's shards, and these took `replayed`. So a
     long search splits even its short stages, which stores them, but never one that the replay would outweigh.
     """
-    if whole < SHARD_SECONDS or seconds < max(SHARD_SECONDS / 8, REPLAYS_PER_STAGE * (preparation + replayed)):
+    if whole < 2 * SHARD_SECONDS or seconds < max(SHARD_SECONDS / 4, REPLAYS_PER_STAGE * (preparation + replayed)):
         return [range(items)]
     return shard_ranges(items, seconds=seconds, preparation=preparation, fewest=2)
 
