@@ -1,6 +1,6 @@
 """How many planted leaks the audit finds, how many honest features it flags, and how long it takes.
 
-python -m benchmarks.leakage [corpus wide speed] [--seeds 101 102] [--data FOLDER]
+python -m benchmarks.leakage [corpus wide speed] [--seeds 201 202] [--data FOLDER]
 
 Without the folder of public data files, the corpus has only its simulated series.
 """
@@ -132,7 +132,7 @@ CASES = {"corpus": run_corpus, "wide": run_wide, "speed": run_speed}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES))
-    parser.add_argument("--seeds", nargs="+", type=int, default=[101, 102])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[201, 202])
     parser.add_argument("--data", type=Path, default=PUBLIC_DATA)
     options = parser.parse_args()
     with running_service() as client, np.errstate(all="ignore"):

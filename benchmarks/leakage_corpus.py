@@ -176,6 +176,9 @@ HONEST: dict[str, Recipe] = {
     "forward-filled report": lambda w: w.quarter_ends(50 + w.noise(0.9)).ffill(),
     "forward-filled gaps": lambda w: w.known_prices.mask(w.chance(0.15)).ffill(),
     "same-date rank": lambda w: w.known_returns.rank(axis=1, pct=True) if w.prices.shape[1] > 1 else None,
+    "same-date rank of momentum": lambda w: (
+        w.known_returns.rolling(6).mean().rank(axis=1) if w.prices.shape[1] > 1 else None
+    ),
     "same-date z-score": lambda w: (
         (w.known_returns.T - w.known_returns.mean(axis=1)).div(w.known_returns.std(axis=1)).T
         if w.prices.shape[1] > 1

@@ -229,6 +229,24 @@ def test_scaling_shows_after_rows_are_dropped(audit, plain, random):
     assert len(set(names) & set(raw)) >= 6
 
 
+def test_lags_of_one_nearly_standard_column_are_one_coincidence(audit, plain):
+    x = (plain.noise - plain.noise.mean()) / plain.noise.std() + 0.005
+    assert audit(plain.assign(**{f"lag{lag}": x.shift(lag) for lag in range(6)})).findings == {}
+
+
+def test_ranks_that_repeat_by_chance_are_not_filled(audit, make_world):
+    world = make_world(rows=100, assets=40)
+    ranks = {f"rank{width}": world.returns.rolling(width).mean().rank(axis=1) for width in (1, 2, 3, 12)}
+    assert audit(table_of(world, ranks), entity="asset").findings == {}
+
+
+def test_prices_filled_backwards_over_scattered_gaps(audit, make_world):
+    world = make_world(rows=600)
+    gapped = world.prices.mask(world.chance(0.15))
+    table = table_of(world, {"backwards": gapped.bfill(), "forwards": gapped.ffill()})
+    assert audit(table, entity="asset")["backfill"].features == ["backwards"]
+
+
 def test_a_series_that_starts_late_does_not_give_a_persistent_target_away(audit, plain):
     table = plain.assign(target=plain.time + 5 * plain.noise, late=plain.price.where(plain.time > 100))
     assert audit(table, features=["late"])["missingness"].status == "passed"

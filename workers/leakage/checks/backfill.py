@@ -20,6 +20,9 @@ from workers.leakage.underlying import underlying_moves
 MIN_RUNS = 12
 MAX_RUNS = 3000
 
+# In a column with scattered runs: how many rows may hold a typical row's value.
+MAX_RECURRENCE = 10
+
 # Of what the earlier targets leave unexplained in the step from one run to the next.
 MIN_SHARE = 0.15
 EXACT_SHARE = 1 - 1e-6
@@ -210,8 +213,12 @@ def _open_end(audit: Audit, name: str, values: Floats, runs: Runs) -> Evidence |
 
 
 def _is_varied(values: Floats, runs: Runs) -> bool:
-    """A flag or a bucket repeats without having been filled."""
-    return len(np.unique(values[runs.start])) >= min(len(runs.start) / 3, 50)
+    """A flag, a bucket or a rank repeats without having been filled, and comes back to the same values."""
+    known = values[~np.isnan(values)]
+    if runs.lengths.sum() >= len(known) / 2:
+        return len(np.unique(values[runs.start])) >= min(len(runs.start) / 3, 50)
+    counts = np.unique(known, return_counts=True)[1]
+    return bool(counts @ counts <= MAX_RECURRENCE * len(known))
 
 
 RULE = Rule(

@@ -171,14 +171,16 @@ def find(audit: Audit) -> list[Evidence]:
 
     findings = audit.each_feature(table, examine)
     sign = "is, like other columns, nearer to mean 0 and standard deviation 1 than chance allows"
-    near = _nearly_standard({name: distances[name][0] for name in audit.names if name in distances})
+    near = _nearly_standard({name: distances[name][:2] for name in audit.names if name in distances})
     return findings + [_finding(audit, name, *distances[name][1:], sign, False) for name in near]
 
 
-def _nearly_standard(distances: dict[str, float]) -> list[str]:
-    near = [name for name, distance in distances.items() if distance <= NEAR]
+def _nearly_standard(columns: dict[str, tuple[float, Floats]]) -> list[str]:
+    """Takes each column's distance and values. Lags of one series share their maximum, and count once."""
+    near = [name for name, (distance, _) in columns.items() if distance <= NEAR]
+    hits, trials = (len({np.nanmax(columns[name][1]) for name in names}) for names in (near, list(columns)))
     chance = special.erf(NEAR / np.sqrt(2)) * special.erf(1.2 * NEAR / np.sqrt(2))
-    return near if near and special.bdtrc(len(near) - 1, len(distances), chance) < FALSE_ALARM_RATE else []
+    return near if near and special.bdtrc(hits - 1, trials, chance) < FALSE_ALARM_RATE else []
 
 
 def _finding(audit: Audit, name: str, values: Floats, rows: Positions, sign: str, is_proved: bool) -> Evidence:
