@@ -5507,7 +5507,10 @@ components:
             minItems: 1
             type: array
           default: 5
-          description: Explicit windows, or how many equal ones to cut from the later half of the dates before the holdout.
+          description: 'Explicit windows, or how many equal ones to cut from the dates before the holdout: from the later
+            two thirds of
+
+            them in a selection, and from the later half in a walk-forward.'
           title: Folds
         train_window:
           anyOf:
