@@ -92,12 +92,16 @@ def test_a_job_survives_a_kill_with_the_same_result(deployment, http, small, vic
     assert http.get(f"{job}/result").json() == expected
 
 
-def test_a_job_that_keeps_killing_its_process_fails_after_three_attempts(deployment, http, endless):
-    job = submit(http, endless | {"model": {"type": "mlp", "max_iter": 5000}, "search": {"max_size": 1}})
-    while http.get(job).json()["finished_at"] is None:
-        if eventually(lambda: (status := http.get(job).json()["status"]) != "queued" and status) == "running":
-            deployment.kill("compute")
-            eventually(lambda: http.get(job).json()["status"] != "running")
+def test_a_job_that_keeps_killing_its_process_fails_after_three_attempts(deployment, http):
+    table = workloads.events(rows=20_000, columns=6).to_csv(index=False)
+    # One long fit, so that every kill hits the same piece of work.
+    network = {"type": "mlp", "hidden_layer_sizes": [256, 256]}
+    job = submit(
+        http, workloads.fingerprint(http.post("/v1/datasets", content=table).json()["id"]) | {"model": network}
+    )
+    for attempt in (1, 2, 3):
+        await_job(http, job, status="running", attempts=attempt)
+        deployment.kill("compute")
     final = ended(http, job)
     assert (final["status"], final["attempts"]) == ("failed", 3)
     assert "signal 9" in final["error"]["detail"]

@@ -92,6 +92,14 @@ def test_a_lost_shard_is_redone_alone_and_the_last_one_queues_the_merge(records,
     assert (merge.shard, merge.finished_stages, merge.seconds_spent) == (None, ["search"], 4)
 
 
+def test_a_job_whose_shards_all_crash_fails_after_three_attempts(records, leases):
+    job_id = submit(records, seconds=100)
+    split(leases, 50)
+    for _ in range(3):
+        commit(leases, claim(leases), CRASH)
+    assert records.get(job_id).status == "failed"
+
+
 def test_cancel_withdraws_running_and_waiting_shards(records, leases):
     job_id = submit(records, seconds=100)
     split(leases, 3)

@@ -41,8 +41,9 @@ local function set_status(id, status)
   set(id, 'status', status)
 end
 
+-- A unit goes to the front, so that one that kills its process uses up its attempts before the others are tried.
 local function make_ready(id, unit)
-  call('RPUSH', key('ready', id), unit)
+  call('LPUSH', key('ready', id), unit)
   call('ZADD', key('queue', (get(id, 'lane'))), 'NX', now, id)
 end
 
@@ -187,7 +188,7 @@ function holder_actions.split(id, claim, seconds, stage, shards, from, to)
   call('DEL', key('losses', id))
   call('HINCRBYFLOAT', key('job', id), 'spent', seconds)
   set(id, 'stage', stage, 'shards', shards, 'shards_done', 0, 'stage_from', from, 'stage_to', to)
-  for shard = 0, shards - 1 do make_ready(id, shard) end
+  for shard = shards - 1, 0, -1 do make_ready(id, shard) end
 end
 
 function holder_actions.finish_shard(id, claim, seconds)
