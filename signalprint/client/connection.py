@@ -3,6 +3,7 @@
 Every call is safe to repeat: an upload's id comes from its content, and a submission carries an idempotency key.
 """
 
+import os
 import random
 import time
 from contextlib import suppress
@@ -66,7 +67,7 @@ class Connection:
 
     def _send(self, method: str, path: str, into: IO[bytes] | None, options: dict[str, Any]) -> httpx.Response:
         if hasattr(options.get("content"), "seek"):
-            options["content"].seek(0)
+            options = _with_streamed_file(options)
         with self.http.stream(method, path, **options) as response:
             if into is None or not response.is_success:
                 response.read()
@@ -97,6 +98,14 @@ class _Pauses:
         self.taken += 1
         self._next = min(2 * self._next, LONGEST_PAUSE_SECONDS)
         return True
+
+
+def _with_streamed_file(options: dict[str, Any]) -> dict[str, Any]:
+    """Sends the file from its start. httpx's own pieces of 64 KiB would double the time of a large upload."""
+    file = options["content"]
+    headers = {**options.get("headers", {}), "Content-Length": str(file.seek(0, os.SEEK_END))}
+    file.seek(0)
+    return {**options, "headers": headers, "content": iter(lambda: file.read(2**20), b"")}
 
 
 def _host(url: str) -> str:
