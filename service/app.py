@@ -10,6 +10,7 @@ from service.backend import Backend
 from service.errors import handle_errors, invalid_request
 from service.request_log import begin_request, end_request
 from service.routes import datasets, docs, health, jobs, metrics, models, reports
+from workers.jobs.broker import announce
 from workers.settings import Settings
 
 _DESCRIPTION = "Feature selection, leakage audits and model fingerprints. Submit a job, poll its id, get JSON back."
@@ -41,4 +42,6 @@ def create_app(settings: Settings) -> OpenAPI:
     app = create_routes()
     app.extensions["signalprint"] = backend = Backend.connect(settings)
     backend.waiters.start()
+    # Opens Celery's connection, which would otherwise cost the first submission more than its job.
+    announce(backend.celery)
     return app

@@ -93,12 +93,10 @@ def test_a_job_survives_a_kill_with_the_same_result(deployment, http, small, vic
 
 
 def test_a_job_that_keeps_killing_its_process_fails_after_three_attempts(deployment, http):
-    table = workloads.events(rows=20_000, columns=6).to_csv(index=False)
+    dataset = http.post("/v1/datasets", content=workloads.events(rows=20_000, columns=6).to_csv(index=False)).json()
     # One long fit, so that every kill hits the same piece of work.
     network = {"type": "mlp", "hidden_layer_sizes": [256, 256]}
-    job = submit(
-        http, workloads.fingerprint(http.post("/v1/datasets", content=table).json()["id"]) | {"model": network}
-    )
+    job = submit(http, workloads.fingerprint(dataset["id"]) | {"model": network})
     for attempt in (1, 2, 3):
         await_job(http, job, status="running", attempts=attempt)
         deployment.kill("compute")
