@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import combinations as every_combination
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -105,12 +106,26 @@ def test_each_fold_filters_on_its_own_training_rows(context):
     *passed, pool = (set(rows.filter(like="x").corrwith(rows.target).abs().nlargest(4).index) for rows in trains)
     assert passed[0] != pool == {name for one in result.ranking for name in one.features}
     for one in result.ranking:
-        assert [set(names) for names in one.fold_features] == [set(one.features) & kept for kept in passed]
+        lineups = [*map(set, one.fold_features), set(one.features)]
+        for (names, later), (kept, next_kept) in zip(pairwise(lineups), pairwise([*passed, pool]), strict=True):
+            assert (len(names), names - kept, names & next_kept) == (len(later), set(), later & kept)
         parts = [
             (other, reference.predictions(train, other, names, {"type": "ridge"}))
             for (train, other), names in zip(splits, one.fold_features, strict=True)
         ]
         assert one.score == pytest.approx(reference.score("mse", parts), abs=1e-9)
+
+
+@pytest.mark.parametrize("search", [{"filter": {"keep": 4}, "max_size": 2, "top": 10}, {"method": "lasso_path"}])
+def test_a_fold_s_own_labels_do_not_choose_what_it_fits(context, search):
+    table = series(2, columns=30, effects=[0.3])
+    before = selection(context, table, search=search, **TWO_FOLDS)
+    for number, fold in enumerate(before.folds):
+        changed = table.assign(target=table.target.mask(table.time >= fold.start, 5 * table.x29))
+        after = selection(context, changed, search=search, **TWO_FOLDS)
+        assert "x29" in after.selected
+        old, new = (sorted(one.fold_features[: number + 1] for one in each.ranking) for each in (before, after))
+        assert old == new
 
 
 def test_each_fold_follows_its_own_lasso_path(context):
@@ -122,6 +137,19 @@ def test_each_fold_follows_its_own_lasso_path(context):
         active = lars_path(design, np.array(train.target - train.target.mean()), method="lasso", max_iter=4)[1]
         assert chosen == [names[index] for index in sorted(active)]
     assert winner.fold_features[0] != winner.features
+    assert any("`fold_features`" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("model", [{"type": "ridge"}, {"type": "lasso", "alpha": 0.02}, {"type": "logistic"}])
+def test_the_kernels_follow_a_place_from_a_category_to_a_number(context, model):
+    table = series(4, rows=200, columns=8, binary=True, effects=[0, 0, 1])
+    table["kind"] = np.where((table.time < 40) & (table.target > 0), "early", np.array(["a", "b"])[table.time % 2])
+    options = {"model": model, "validation": {"folds": 3, "train_window": 50}}
+    every, best = (
+        selection(context, table, search={"filter": {"keep": 5}, "top": top}, **options).ranking for top in (25, 2)
+    )
+    assert any("kind" in one.fold_features[0] and "kind" not in one.fold_features[-1] for one in every)
+    assert [one.features for one in best] == [one.features for one in every[:2]]
 
 
 def test_mutual_information_sees_a_curve_that_correlation_misses(context):

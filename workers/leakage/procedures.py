@@ -89,14 +89,9 @@ def _without_identifiers(table: Observations, storage: Storage) -> tuple[Observa
     return table, [f"The selection left out {reason}"]
 
 
-def narrows(study: Study) -> bool:
-    """Whether a fold's own filter or lasso path decides what it fits, so that every feature must be encoded."""
-    return study.search.filter is not None or study.search.method == "lasso_path"
-
-
 def _perturbation_work(study: Study) -> Work:
     """Two selections, and three fits of the winner at each cutoff."""
     costs = Costs(study)
-    share = 2.0 if narrows(study) else costs.winner_columns() / costs.columns
+    share = 2.0 if study.narrows else costs.winner_columns() / costs.columns
     refits = costs.fit(costs.winner_columns()) * (len(study.folds) + 1) + Work(0, share * costs.encoding())
     return (costs.selection() + Work(0, costs.preparation() - costs.encoding())) * 2 + refits * 3

@@ -10,11 +10,10 @@ from workers.arrays import Floats, Positions
 from workers.models.learners import Learned, learn
 from workers.models.linear import fit_linear
 from workers.models.links import logistic
-from workers.selection.design import FoldDesign, encode
+from workers.selection.design import FoldDesign
 from workers.selection.metrics import Yardstick, score_of
 from workers.selection.study import RANK_METRICS, Study
 from workers.selection.units import FeatureSet
-from workers.tables.folds import Fold
 
 # Losses closer than this share of the baseline's are equal but for round-off.
 TIE_SHARE = 1e-11
@@ -66,13 +65,6 @@ def fit_features(study: Study, design: FoldDesign, features: FeatureSet) -> Fitt
     else:
         fit = learn(model, design.train[columns], target, design.weight, binary=study.rows.is_binary, seed=study.seed)
     return Fitted(columns, fit, study.metric in RANK_METRICS)
-
-
-def predict_fold(study: Study, fold: Fold, features: FeatureSet) -> Floats:
-    """Encodes, fits and predicts one fold's validation rows."""
-    design = encode(study.rows, fold)
-    fitted = fit_features(study, design, features)
-    return fitted.predict(design.validation[fitted.columns])
 
 
 class Scoreboard:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -23,14 +24,24 @@ BLOCK_CELLS = 2**20
 
 
 def make_pool(study: Study, designs: Sequence[FoldDesign]) -> Pool:
-    """The units that pass the filter on the final training rows. A fold fits only those that pass its own too."""
+    """With a filter the search is over its places, which each fold fills from what was known at its start.
+
+    To search the units that pass on the final training rows would let the validation labels choose their own features.
+    """
     free, fixed = study.units.free, study.units.fixed
     if study.search.filter is None:
-        return Pool(free + fixed, len(free), [frozenset()] * len(study.folds))
-    *by_fold, final = (set(passing_units(study, design)) for design in designs)
-    units = [unit for unit in free if unit in final]
-    barred = [frozenset(index for index, unit in enumerate(units) if unit not in passed) for passed in by_fold]
-    return Pool(units + fixed, len(units), barred)
+        return Pool(free + fixed, len(free), [free + fixed] * len(study.folds))
+    *by_fold, final = accumulate((passing_units(study, design) for design in designs), _successors)
+    by_name = sorted(range(len(final)), key=lambda place: min(study.names(final[place])))
+    *by_fold, final = ([units[place] for place in by_name] + fixed for units in [*by_fold, final])
+    return Pool(final, len(by_name), by_fold)
+
+
+def _successors(holders: list[FeatureSet], passed: list[FeatureSet]) -> list[FeatureSet]:
+    """A unit keeps its place for as long as it passes, and the newcomers take the places that fall free."""
+    staying = set(holders) & set(passed)
+    newcomers = (unit for unit in passed if unit not in staying)
+    return [unit if unit in staying else next(newcomers) for unit in holders]
 
 
 def passing_units(study: Study, design: FoldDesign) -> list[FeatureSet]:

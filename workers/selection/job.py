@@ -71,14 +71,13 @@ def _ranking(choice: Choice) -> tuple[list[RankedSubset], list[str]]:
     backtest, study, winner = choice.backtest, choice.backtest.study, choice.winner
     times, best = study.rows.timeline.origin[study.validation_rows], backtest.signals(winner.by_fold)
     bootstrap = DateBootstrap(backtest.yardsticks, times, horizon=label_horizon(study))
-    varies = study.search.filter is not None or study.search.method == "lasso_path"
     ranking = [
         RankedSubset(
             features=study.names(one.features),
             score=backtest.score(one.losses),
             fold_scores=backtest.fold_scores(one.losses),
             tied=backtest.is_within(one.losses, winner.losses, bootstrap.margin(backtest.signals(one.by_fold), best)),
-            fold_features=[study.names(features) for features in one.by_fold] if varies else None,
+            fold_features=[study.names(features) for features in one.by_fold] if study.narrows else None,
         )
         for one in choice.ranking
     ]
@@ -108,8 +107,11 @@ def _score_holdout(setup: Setup, choice: Choice, storage: Storage) -> tuple[Hold
 
 
 def _verdict_notes(choice: Choice, holdout: HoldoutScore | None) -> list[str]:
+    winner = choice.winner
     remarks = {
-        "No subset beats the baseline on the validation rows.": choice.backtest.gain(choice.winner.losses) <= 0,
+        "Some folds' own filter or lasso path gave them other features than the selected ones, so the validation score "
+        "is that of the procedure. See `fold_features`.": set(winner.by_fold) != {winner.features},
+        "No subset beats the baseline on the validation rows.": choice.backtest.gain(winner.losses) <= 0,
         "Folds whose validation outcomes are all equal have no score.": not choice.backtest.masses.all(),
         "The holdout's outcomes are all equal, so it has no score.": holdout and holdout.score is None,
         "The holdout has too few dates for an interval.": holdout

@@ -23,14 +23,14 @@ class Pool:
     units: list[FeatureSet]
     """The free units, then the fixed ones."""
     free: int
-    barred: list[frozenset[int]]
-    """For each fold, the units that its own filter did not pass."""
+    fold_units: list[list[FeatureSet]]
+    """For each fold, the units that hold the same places after its own filter."""
 
     def features(self, subset: Subset) -> FeatureSet:
         return union([self.units[unit] for unit in subset])
 
     def by_fold(self, subset: Subset) -> list[FeatureSet]:
-        return [self.features(tuple(unit for unit in subset if unit not in barred)) for barred in self.barred]
+        return [union([units[place] for place in subset]) for units in self.fold_units]
 
 
 class Columns:
@@ -78,10 +78,8 @@ def lay_out(study: Study, designs: Sequence[FoldDesign], pool: Pool, context: Co
 
     def of_fold(fold: int) -> Layout:
         design = designs[fold]
-        columns, edges = unit_columns(design, pool.units)
+        columns, edges = unit_columns(design, pool.fold_units[fold])
         train, validation = design.train[columns], design.validation[columns]
-        for unit in pool.barred[fold]:
-            train[edges[unit] : edges[unit + 1]] = validation[edges[unit] : edges[unit + 1]] = 0.0
         options = {"multiply": study.model.type != "logistic", "keep_gram": holds_gram(len(designs), len(columns))}
         return Layout(
             edges,

@@ -51,7 +51,7 @@ class Groundwork:
     @classmethod
     def of(cls, study: Study, context: Context) -> "Groundwork":
         designs = encode_all(study, context.part(0, 0.7))
-        if study.search.filter or study.search.method == "lasso_path":
+        if study.narrows:
             return cls(designs, None)
         return cls(designs, lay_out(study, designs[:-1], make_pool(study, designs), context.part(0.7, 1)))
 
@@ -82,7 +82,7 @@ def best_gain(study: Study, context: Context, groundwork: Groundwork) -> float:
 
 
 def features_on(study: Study, design: FoldDesign, features: FeatureSet) -> FeatureSet:
-    """What a fold fits for a listed subset, after its own filter or lasso path."""
+    """What a fold fits in place of the features it fitted before, once its filter or lasso path is learned again."""
     chosen, fixed = set(features), study.units.fixed
     if study.search.method == "lasso_path":
         size = sum(unit[0] in chosen for unit in study.units.free)

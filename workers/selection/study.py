@@ -35,6 +35,11 @@ class Study:
         return self.model.type in LINEAR_MODELS
 
     @property
+    def narrows(self) -> bool:
+        """Whether each fold's own filter or lasso path decides what it fits."""
+        return self.search.filter is not None or self.search.method == "lasso_path"
+
+    @property
     def candidates(self) -> int:
         """How many free units the search chooses among."""
         free = len(self.units.free)

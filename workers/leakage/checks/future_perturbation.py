@@ -11,7 +11,7 @@ from workers.arrays import Floats, Mask
 from workers.context import Context, Shard, ShardResult
 from workers.leakage.audit import Audit, NotChecked, Rule
 from workers.leakage.exhibits import bars
-from workers.leakage.procedures import Procedures, narrows
+from workers.leakage.procedures import Procedures
 from workers.selection.admission import fold_flaw
 from workers.selection.backtest import Scoreboard, fit_features
 from workers.selection.design import encode
@@ -121,14 +121,14 @@ def _rankings_plot(choice: Choice, rerun: Choice) -> Plot:
 
 def _predictions_move(choice: Choice, context: Context) -> Evidence | None:
     study, winner = choice.backtest.study, choice.winner.features
-    if not narrows(study):
+    fitted = [*choice.winner.by_fold, winner]
+    if not study.narrows:
         rows = replace(study.rows, features=study.rows.features.select(study.names(winner)))
-        study, winner = replace(study, rows=rows), tuple(range(len(winner)))
-    folds = list(
-        {(fold.start, fold.end): fold for fold in [*study.folds, study.final] if fold.validation.size}.values()
-    )
-    folds.sort(key=lambda fold: fold.start)
-    moves = np.array(context.map(lambda fold: _moves(study, fold, winner), folds))
+        study, fitted = replace(study, rows=rows), [tuple(range(len(winner)))] * len(fitted)
+    pairs = zip([*study.folds, study.final], fitted, strict=True)
+    by_window = {(fold.start, fold.end): (fold, features) for fold, features in pairs if fold.validation.size}
+    trials = [by_window[window] for window in sorted(by_window)]
+    folds, moves = [fold for fold, _ in trials], np.array(context.map(lambda one: _moves(study, *one), trials))
     has_moved = moves > TOLERANCE * study.rows.target.std()
     if not has_moved.any():
         return None
@@ -163,7 +163,7 @@ def _moves(study: Study, fold: Fold, winner: FeatureSet) -> tuple[float, float]:
 
 def _predict(study: Study, fold: Fold, winner: FeatureSet) -> Floats:
     design = encode(study.rows, fold)
-    fitted = fit_features(study, design, features_on(study, design, winner) if narrows(study) else winner)
+    fitted = fit_features(study, design, features_on(study, design, winner) if study.narrows else winner)
     return fitted.predict(design.validation[fitted.columns])
 
 
