@@ -1,12 +1,16 @@
 """Defaults, and what is refused at submission."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from schemas.problems import InvalidInput
+from schemas.reading import ReadOptions
 from tests.selection.reference import request_for, selection, series
 from workers.selection.plan import plan
+from workers.tables.reading.upload import read_file
 
 NUMBERS, EVENTS = series(), series(binary=True)
 WIDE = series(columns=200)
@@ -60,6 +64,17 @@ def test_a_request_that_cannot_work_is_refused_with_the_cure(storage, table, opt
         plan(request_for(storage, table, **options), storage)
     assert refusal.value.pointer == pointer
     assert words in refusal.value.detail
+
+
+def test_infinite_cells_become_gaps_with_the_options_that_the_refusal_names(storage, tmp_path):
+    table = NUMBERS.copy()
+    table.loc[:2, "x00"] = [np.inf, -np.inf, 1e99]
+    with pytest.raises(InvalidInput) as refusal:
+        plan(request_for(storage, table), storage)
+    table.to_csv(path := tmp_path / "table.csv", index=False)
+    read, _ = read_file(path, ReadOptions(missing=re.findall("`missing=(.*?)`", refusal.value.detail)))
+    notes = plan(request_for(storage, read.to_pandas()), storage).notes
+    assert "Empty cells that take their column's training mean: 3, in `x00`." in notes
 
 
 def test_the_defaults_make_a_whole_job_on_dates_and_text(context):

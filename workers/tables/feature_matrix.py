@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from schemas.problems import InvalidInput
 from workers.arrays import Floats, Positions
+from workers.tables.roles import listed
 
 # A variance of squared errors is a fourth power, and must stay within a float.
 LARGEST = 1e60
@@ -58,9 +59,11 @@ def finite_numbers(column: pd.Series, *, pointer: str) -> Floats:
 
 def _bounded(numbers: Floats, name: str, *, pointer: str) -> Floats:
     if (beyond := (np.abs(numbers) > LARGEST).nonzero()[0]).size:
+        # A query string would read the plus in 1e+99 as a space.
+        options = listed(f"missing={value}".replace("+", "") for value in np.unique(numbers[beyond]))
         raise InvalidInput(
             f"`{name}` is infinite or beyond {LARGEST:g} in {beyond.size:,} rows, first in row {beyond[0] + 1:,}. "
-            "Replace those cells or leave them empty.",
+            f"Correct those cells, or read them as gaps: upload the file again with {options}.",
             pointer=pointer,
         )
     return numbers
