@@ -175,6 +175,14 @@ def test_two_prices_give_their_return(audit, random, outcome):
     assert audit(table, time=None, label_delay=None).findings == {"target_rebuilt": ("violation", ["entry", "exit"])}
 
 
+def test_a_part_of_the_sum_that_follows_from_published_targets_is_not_named(audit, plain):
+    table = plain[["time", "target"]].assign(last=plain.target.shift(1), hidden=plain.noise)
+    table["rest"] = table["target"] - table["last"] - table["hidden"]
+    check = audit(table)["target_rebuilt"]
+    assert (check.status, check.features) == ("violation", ["hidden", "rest"])
+    assert list(check.evidence[0].measures) == ["last", "hidden", "rest"]
+
+
 def test_a_group_mean_of_the_target_leaks_and_an_earlier_sample_does_not(audit, plain, random):
     groups = random.integers(6, size=300)
     early = plain.target[:100].groupby(groups[:100]).mean()

@@ -53,6 +53,22 @@ def lookaheads(audit: Audit) -> list[Lookahead]:
     return [found[name] for name in audit.names if name in found]
 
 
+def follows_published_targets(audit: Audit, name: str) -> bool:
+    """Whether the feature is rebuilt exactly from what was known, and so cannot be the source of a leak."""
+    series = audit.series
+    if not series.is_timed or series.length < MIN_ROWS:
+        return False
+    values = series.rows.features.select([name]).values[0]
+    for forms in filter(None, (Forms(Layout(series), "the target"), audit.once(underlying_moves))):
+        if (recursion := next(filter(None, map(_recursion, _readings(forms, values))), None)) is not None:
+            return _from_recursion(forms, name, recursion) is None
+    return False
+
+
+def _recursion(reading: Stages) -> Recursion | None:
+    return exact_recursion(reading.window) if reading.explained >= CLOSE else None
+
+
 def _foreseen_values(audit: Audit, skipped: Collection[str]) -> dict[str, Lookahead]:
     rows, layout = audit.series.rows, Layout(audit.series)
     prices = [carrier.name for carrier in audit.once(carriers) if carrier.is_price][:2]
@@ -83,7 +99,7 @@ def _sweep(audit: Audit, forms: Forms, skipped: Collection[str], *, suspects: bo
         """An exact recursion settles the matter either way."""
         readings = []
         for reading in () if name in skipped else _readings(forms, values):
-            if reading.explained >= CLOSE and (recursion := exact_recursion(reading.window)) is not None:
+            if (recursion := _recursion(reading)) is not None:
                 return _from_recursion(forms, name, recursion)
             readings.append(reading)
         if not readings:

@@ -11,7 +11,7 @@ from workers.leakage.audit import Audit, Rule, needs_target
 from workers.leakage.checks.target_copy import MIN_EVENTS_FOR_PROOF, copies
 from workers.leakage.exhibits import extent, scatter, thinned
 from workers.leakage.forms import as_fractions
-from workers.leakage.lookahead import lookaheads
+from workers.leakage.lookahead import follows_published_targets, lookaheads
 from workers.leakage.monotone import monotone_link
 from workers.leakage.regression import Fit, coefficients
 from workers.tables.roles import listed
@@ -50,7 +50,6 @@ def find(audit: Audit) -> list[Evidence]:
     features = audit.series.rows.features
     # A leak and its honest counterpart often give the target between them. Where the leak is known, it is named alone.
     known = [*audit.once(copies), *(found.evidence for found in audit.once(lookaheads))]
-    suspected = {finding.features[0] for finding in known}
     spent = {finding.features[0] for finding in known if finding.status == "violation"} | set(features.levels)
     rows = _sample(audit)
     findings: list[Evidence] = []
@@ -59,7 +58,6 @@ def find(audit: Audit) -> list[Evidence]:
         found = (_rebuilt(audit, problem, names, rows) for problem in _problems(audit, columns, rows))
         if (finding := next(filter(None, found), None)) is None:
             break
-        finding.features = [name for name in finding.features if name in suspected] or finding.features
         findings.append(finding)
         spent.update(finding.features)
     return findings
@@ -117,11 +115,13 @@ def _rebuilt(audit: Audit, problem: Problem, names: list[str], rows: Positions) 
     combination = constant + slopes @ problem.columns[chosen]
     parts = [names[index] for index in chosen]
     present = ~np.isnan(table.features.select(parts).values).any(axis=0) & ~np.isnan(table.target)
+    suspects = [name for name in parts if not follows_published_targets(audit, name)] or parts
+    cleared = "" if suspects == parts else f" All but {listed(suspects, most=MAX_COLUMNS)} follow from known outcomes."
     return Evidence(
         status="violation",
-        features=parts,
+        features=suspects,
         detail=f"`{table.data.target}` follows exactly from {problem.description} of "
-        f"{listed(parts, most=MAX_COLUMNS)}. At least one of them cannot be known before the outcome is.",
+        f"{listed(parts, most=MAX_COLUMNS)}. At least one of them cannot be known before the outcome is.{cleared}",
         **extent(table, np.flatnonzero(present)),
         measures=dict(zip(parts, slopes.tolist(), strict=True)),
         plot=scatter(f"{problem.description} of the columns", combination, table.data.target or "", table.target[rows]),
