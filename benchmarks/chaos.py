@@ -14,6 +14,8 @@ from benchmarks import workloads
 from benchmarks.deployment import VICTIMS, Deployment, comparable, eventually
 from signalprint import Client
 
+OUTCOMES = ("identical", "lost", "duplicated", "different")
+
 
 def mixed_requests(client):
     """Requests of every kind, each with its share of the mix. The wide search splits into shards."""
@@ -44,25 +46,16 @@ def get(http, path, **query):
     return eventually(lambda: (response := http.get(path, params=query)).status_code != 503 and response)
 
 
-def seconds_to_resume(http, since):
-    """Until every job that was running at the kill has moved on, and some job has ended."""
+def seconds_to_recover(http):
+    """From a kill until every job that it may have hit has ended.
 
-    def state():
-        response = http.get("/v1/jobs", params={"limit": 500})
-        return response.is_success and {job["id"]: job for job in response.json()["items"]}
-
-    before = eventually(state)
-    running = [job for job in before.values() if job["status"] == "running"]
-
-    def moved():
-        now = state()
-        return now and all(now[job["id"]] != job for job in running) and (now != before or idle(now))
-
-    def idle(jobs):
-        return all(job["finished_at"] for job in jobs.values())
-
-    eventually(moved)
-    return time.monotonic() - since
+    The next kill waits for this, because the service fails a job on purpose when it loses the same work three times.
+    """
+    killed = time.monotonic()
+    for job in get(http, "/v1/jobs", limit=500).json()["items"]:
+        if job["started_at"] and not job["finished_at"]:
+            get(http, f"/v1/jobs/{job['id']}", wait=50)
+    return time.monotonic() - killed
 
 
 def all_jobs(http):
@@ -85,20 +78,17 @@ def run(deployment, *, jobs, kills, chance):
             time.sleep(chance.uniform(0, 0.1))
             victim = chance.choice(VICTIMS)
             deployment.kill(victim, lambda processes: [chance.choice(processes)])
-            pause = seconds_to_resume(http, time.monotonic())
+            pause = seconds_to_recover(http)
             pauses[victim], hit[victim] = max(pause, pauses.get(victim, 0)), hit[victim] + 1
         outcomes = Counter(outcome(http, job_id, expected[choice]) for job_id, choice in accepted.items())
         listed = all_jobs(http)
     outcomes["duplicated"] = len(listed) - len(requests) - len(accepted)
     outcomes["lost"] += jobs - len(accepted)
     for victim, count in hit.items():
-        print(f"{victim:>10}: {count:>2} kills, work resumed within {pauses[victim]:.1f} s")
+        print(f"{victim:>10}: {count:>2} kills, the jobs in flight ended within {pauses[victim]:.1f} s")
     print(f"{sum(job['attempts'] > 1 for job in listed)} jobs needed another attempt")
     print(f"{jobs} jobs, {kills} kills:", ", ".join(f"{outcomes[name]} {name}" for name in OUTCOMES))
     return outcomes["identical"] == jobs and not outcomes["duplicated"]
-
-
-OUTCOMES = ("identical", "lost", "duplicated", "different")
 
 
 def outcome(http, job_id, expected):
