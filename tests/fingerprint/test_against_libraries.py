@@ -67,6 +67,11 @@ CASES = {
     "lightgbm multiclass log-odds": (
         lightgbm.LGBMClassifier(**LIGHT), 3, lambda m, f: logit(chance(2)(m, f)), "log_odds", 2,
     ),
+    "lightgbm multiclass margin": (lightgbm.LGBMClassifier(**LIGHT), 3, lambda m, f: raw(m, f)[:, 1], "margin", 1),
+    "xgboost share log-odds": (
+        xgboost.XGBRegressor(objective="reg:logistic", **XGB), 2, lambda m, f: m.predict(f, output_margin=True),
+        "log_odds", None,
+    ),
     "xgboost": (xgboost.XGBRegressor(**XGB), 0, plain, None, None),
     "xgboost probability": (xgboost.XGBClassifier(**XGB), 2, chance(1), None, None),
     "relu network": (scaled(MLPRegressor(hidden_layer_sizes=[6], **NETWORK)), 0, plain, None, None),

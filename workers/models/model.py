@@ -42,9 +42,9 @@ def response(model: Model, *, label: Label | None = None, scale: Scale | None = 
     """
     link = response_link(model.link, scale)
     if not model.classes:
-        return replace(model, link="identity" if scale == "margin" else model.link)
+        return replace(model, link=link)
     index, body = class_index(model.classes, label), model.body
-    if model.link == "softmax":
+    if link in ("softmax", "softmax_logit"):
         body = body.keep_outputs([index, *(other for other in range(body.outputs) if other != index)])
     elif body.outputs > 1:
         body = body.keep_outputs([index])
