@@ -37,20 +37,31 @@ def xgboost_part(model: Any) -> Part:
         return _softmax(predicted) if objective == "multi:softmax" else predicted
 
     thresholds, codes = _xgboost_splits(learner)
-    return Part(
-        _file(content), booster.num_features(), learner["feature_names"] or None, predict, True, thresholds, codes
-    )
+    names, ties = learner["feature_names"] or None, _xgboost_ties(learner, thresholds)
+    return Part(_file(content), booster.num_features(), names, predict, True, thresholds, codes, ties=ties)
 
 
 def _softmax(margins: Any) -> Any:
     return np.exp(margins - np.logaddexp.reduce(margins, axis=1, keepdims=True))
 
 
-def _xgboost_splits(learner: Json) -> tuple[dict[int, list[float]], dict[int, list[int]]]:
+def _xgboost_trees(learner: Json) -> list[Json]:
     booster = learner["gradient_booster"]
+    return list(booster.get("gbtree", booster)["model"].get("trees", []))
+
+
+def _xgboost_ties(learner: Json, thresholds: dict[int, list[float]]) -> dict[int, list[float]]:
+    """A threshold that only parts the gaps from the values is no value, so with gaps the outer ones are left out."""
+    met_gaps = any(any(tree["default_left"]) for tree in _xgboost_trees(learner))
+    return {
+        column: sorted(set(found))[slice(1, -1) if met_gaps else slice(None)] for column, found in thresholds.items()
+    }
+
+
+def _xgboost_splits(learner: Json) -> tuple[dict[int, list[float]], dict[int, list[int]]]:
     thresholds = defaultdict(list)
     codes = {column: {0} for column, kind in enumerate(learner["feature_types"]) if kind == "c"}
-    for tree in booster.get("gbtree", booster)["model"].get("trees", []):
+    for tree in _xgboost_trees(learner):
         for column, threshold, left in zip(
             tree["split_indices"], tree["split_conditions"], tree["left_children"], strict=True
         ):

@@ -14,16 +14,12 @@ from pydantic_core import to_json
 from signalprint.export.boosters import lightgbm_part, xgboost_part
 from signalprint.export.inputs import Column, Inputs
 from signalprint.export.parts import Json, Part, fitted_names, library_of, unsupported
+from signalprint.export.precision import assume_float64, precision_of
 from signalprint.export.probes import probe_rows
 
 HEADER = {"format": "signalprint-model", "version": 1}
 
 SAMPLE_ROWS = 500
-
-ASSUMED_FLOAT64 = (
-    "The scaler is taken to compute in float64. If you give it float32, upload the model with a `sample` of such rows: "
-    "a row on a threshold can fall on the other side."
-)
 
 
 def export_model(
@@ -48,6 +44,10 @@ def _document(model: Any, sample: Any, features: Sequence[str] | None) -> Json:
     steps, part = _split(model)
     trained_on = fitted_names(steps[0]) if steps else part.names
     given = list(features or trained_on or _column_names(sample))
+    if trained_on and any(old != new and new in trained_on for old, new in zip(trained_on, given, strict=False)):
+        raise ValueError(
+            "`features` gives the model's own names to other inputs. Leave it out: columns are matched by name."
+        )
     if not features and not steps and library_of(_last(model)) == "lightgbm":
         given = _with_spaces(given, sample)
     names = _names(given, steps[0].n_features_in_ if steps else part.width)
@@ -138,14 +138,13 @@ def _inputs(steps: list[Any], part: Part, names: list[str], real: pd.DataFrame |
     """The features as the steps and the last part read them, and notes."""
     inputs, notes = Inputs(names, [Column(index) for index in range(len(names))]), []
     if steps:
-        from signalprint.export.preprocessing import precision_of, trace  # scikit-learn is slow to import
+        from signalprint.export.preprocessing import trace  # scikit-learn is slow to import
 
         precision = precision_of(steps, real)
         inputs.precision = precision or "float64"
         for step in steps:
             inputs.columns = trace(step, inputs.columns, inputs)
-        if not precision and part.thresholds and any("divide" in s for column in inputs.columns for s in column.steps):
-            notes.append(ASSUMED_FLOAT64)
+        notes = [] if precision else assume_float64(inputs.columns, part)
     inputs.feed(part)
     return inputs, notes
 

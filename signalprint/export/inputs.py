@@ -22,6 +22,12 @@ class Column:
     def is_filled(self) -> bool:
         return any("fill" in step for step in self.steps)
 
+    def scaled(self, values: Any) -> Any:
+        """The column at these values of its feature, computed in their own float type."""
+        for step in self.steps:
+            values = (values + step.get("add", 0)) * step.get("multiply", 1) / step.get("divide", 1)
+        return values
+
     def raw(self, value: Any) -> Any:
         """About the feature's value that gives the column this one."""
         for step in reversed(self.steps):

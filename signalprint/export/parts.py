@@ -24,6 +24,8 @@ class Part:
     """The values that each column of a booster's category codes may hold."""
     levels: dict[int, list[Any]] = field(default_factory=dict)
     """The labels of each column that it reads as a category."""
+    ties: dict[int, list[float]] = field(default_factory=dict)
+    """The thresholds that are training values themselves, and send those rows right."""
 
 
 def unsupported(what: str, cure: str = "Export the whole model as ONNX and upload that file.") -> ValueError:

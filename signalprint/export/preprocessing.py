@@ -42,22 +42,6 @@ def trace(step: Any, columns: list[Column], inputs: Inputs) -> list[Column]:
     return columns
 
 
-def precision_of(steps: list[Any], sample: pd.DataFrame | None) -> str | None:
-    """The sample's float type, else the one that a step was fitted on. A StandardScaler keeps no trace of it."""
-    if sample is not None:
-        numbers = [kind for kind in sample.dtypes if isinstance(kind, np.dtype) and kind.kind in "biuf"]
-        return "float32" if np.result_type(np.bool_, *numbers) == np.float32 else "float64"
-    for step in steps:
-        inner = [inner for _, inner, *_ in getattr(step, "transformers_", getattr(step, "steps", []))]
-        if found := precision_of(inner, None):
-            return found
-        for name in ("_fit_dtype", "center_", "data_min_", "max_abs_"):
-            kept = getattr(step, name, None)
-            if kept is not None and (kind := getattr(kept, "dtype", kept)).kind == "f":
-                return "float32" if kind == np.float32 else "float64"
-    return None
-
-
 def _scaling(step: Any, precision: str) -> dict[str, Any]:
     """The scaler's operations in its own order, so that they round as it does."""
     match step:

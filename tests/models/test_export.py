@@ -116,7 +116,37 @@ def test_a_scaler_that_is_given_float32_rounds_as_it_did(scaler):
     model = exported(pipeline, sample=frame.astype(np.float32) if scaler is StandardScaler else None)
     rows = frame.astype(np.float32).astype(float)
     assert_same(model, lambda rows: pipeline.predict(rows.astype(np.float32)), rows, tolerance=2e-6)
-    assert bool(read(export_model(pipeline))[1].notes) == (scaler is StandardScaler)
+    assert scaler is StandardScaler or not read(export_model(pipeline))[1].notes
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_without_a_sample_float32_thresholds_are_refused_and_float64_ones_are_not(seed, gaps):
+    frame, target = table(seed, gaps=gaps)
+    pipeline = make_pipeline(StandardScaler(), XGBRegressor(n_estimators=4, n_jobs=1))
+    with pytest.raises(ValueError, match=r"fitted on float32.*`sample=`"):
+        export_model(pipeline.fit(frame.astype(np.float32), target))
+    scores, dummies = (frame - frame.mean()) / frame.std(), 1.0 * (frame > frame.median())
+    for rows in (frame, frame.astype(np.float32).astype(float), scores, dummies):
+        model, description = read(export_model(pipeline.fit(rows, target)))
+        assert ours(model, rows) == pytest.approx(pipeline.predict(rows), abs=1e-5)
+        assert "float64" in description.notes[0]
+
+
+@pytest.mark.parametrize("per_unit", [1, 100])
+def test_a_forest_on_round_numbers_shows_its_float_type_too(per_unit):
+    frame, target = table()
+    counts = frame.rank() // 8 / per_unit
+    pipeline = make_pipeline(StandardScaler(), ensemble.RandomForestRegressor(**FEW))
+    assert ours(exported(pipeline.fit(counts, target)), counts) == pytest.approx(pipeline.predict(counts))
+    with pytest.raises(ValueError, match="fitted on float32"):
+        export_model(pipeline.fit(counts.astype(np.float32), target))
+
+
+def test_a_models_own_names_in_another_order_are_refused():
+    frame, target = table()
+    with pytest.raises(ValueError, match="own names to other inputs"):
+        export_model(linear_model.Ridge().fit(frame, target), features=sorted(frame))
 
 
 def with_unseen_levels(frame):
