@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from schemas.datasets import Annotations
 from schemas.features import FeaturesRequest
 from schemas.problems import InvalidInput
+from workers.features import job, operations
 from workers.features.job import run
 
 MONTHS = pd.date_range("2000-01-31", periods=30, freq="ME", name="time")
@@ -178,3 +179,13 @@ def test_the_recorded_request_builds_the_same_dataset(build, long, context):
     result = build((long, PANEL), steps=[{"op": "lags", "lags": [1]}], target={"column": "x"}).attrs["result"]
     assert run(FeaturesRequest.model_validate(result.provenance.request), context).dataset == result.dataset
     assert build((long, PANEL), steps=[{"op": "lags", "lags": [2]}]).attrs["result"].dataset != result.dataset
+
+
+def test_a_table_is_reused_only_while_the_code_is_the_same(build, monkeypatch):
+    source = pd.DataFrame({"day": pd.bdate_range("2020-01-01", periods=5), "x": np.arange(1.0, 6)})
+    ids = [build(source, steps=[{"op": "difference"}]).attrs["result"].dataset for _ in range(2)]
+    monkeypatch.setitem(operations.COMBINATIONS, "difference", np.add)
+    monkeypatch.setattr(job, "CODE_ID", "changed")
+    changed = build(source, steps=[{"op": "difference"}])
+    assert ids[0] == ids[1] != changed.attrs["result"].dataset
+    assert changed["x_diff1"].tolist()[1:] == [3, 5, 7, 9]

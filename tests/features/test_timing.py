@@ -199,3 +199,12 @@ def test_a_weekly_price_is_not_joined_with_the_rest_of_its_week(build):
     )
     assert dates(table.time) == ["2020-01-01", "2020-01-08", "2020-01-15"]
     assert_allclose(table[["x", "target"]].T, [[0, 7, 14], [1, 1, nan]])
+
+
+@pytest.mark.parametrize(("months", "period"), [(2, "month"), (6, "quarter"), (60, "year")])
+def test_a_span_of_several_periods_is_not_taken_for_its_first(build, refusal, months, period):
+    starts = pd.DataFrame({"date": pd.date_range("2000-01-01", periods=4, freq=f"{months}MS"), "x": 1.0})
+    assert refusal((starts, {"delay": 0})).startswith("/sources/0/period: ")
+    assert len(build((starts, {"delay": 0, "period": period}))) == 4
+    ends = starts.assign(date=starts["date"] - pd.Timedelta(days=1))
+    assert build((ends, {"delay": 0}))["time"].tolist() == ends["date"].tolist()

@@ -1,6 +1,7 @@
 """Builds a point-in-time dataset from a recipe."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,12 @@ from workers.storage import content_id
 from workers.tables.clock import NEVER
 from workers.tables.roles import listed
 
+# Part of each dataset's id, so that no table built before a change to this code is taken for one built after it.
+_WORKERS = Path(__file__).parents[1]
+CODE_ID = content_id(
+    *(file.read_bytes() for name in ("features", "tables") for file in sorted(_WORKERS.glob(f"{name}/*.py")))
+)
+
 
 def run(request: FeaturesRequest, context: Context) -> FeaturesResult:
     blueprint = draw_blueprint(request, context.storage)
@@ -34,8 +41,8 @@ def run(request: FeaturesRequest, context: Context) -> FeaturesResult:
     notes = [*blueprint.notes, *_notes(blueprint, table, undefined)]
     annotations = Annotations(notes=notes, roles=blueprint.roles, groups=blueprint.groups)
     origin = provenance(blueprint.request)
-    # The recipe, its sources and the versions settle every cell, and are far quicker to digest.
-    dataset_id = content_id(origin.model_dump_json())
+    # The recipe, its sources and the code settle every cell, and are far quicker to digest.
+    dataset_id = content_id(origin.model_dump_json(), CODE_ID)
     dataset = context.storage.save_dataset(pa.table(table), annotations, dataset_id=dataset_id)
     span = grid.calendar.written(grid.calendar.ends[grid.panel.step[grid.rows[[0, -1]]]])
     first_time, last_time = grid.calendar.written_clock.format_all(span)

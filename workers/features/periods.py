@@ -42,6 +42,13 @@ def slowest_period(stamps: Stamps, entity: Integers) -> Period:
     return _period_of(int(np.minimum.reduceat(gaps[is_step], starts).max(initial=0)))
 
 
+def spans_several(period: Period, stamps: Stamps, entity: Integers) -> bool:
+    """Whether the dates are first days that never come in adjacent periods, as those of half-years do."""
+    gaps = np.diff(stamps.view(np.int64))[np.diff(entity) == 0]
+    is_sparse = period in MONTHS and len(gaps) >= 3 and gaps.min() >= 2 * SPACING[period] * DAY
+    return bool(is_sparse and (day_of_month(stamps) == 1).all())
+
+
 def _period_of(gap: int) -> Period:
     return next(period for period, days in SPACING.items() if gap >= days * DAY)
 

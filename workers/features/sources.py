@@ -18,6 +18,7 @@ from workers.features.periods import (
     is_coarser,
     period_ends,
     slowest_period,
+    spans_several,
 )
 from workers.features.releases import Releases
 from workers.features.shapes import Shape, shape_of, with_keys
@@ -85,6 +86,7 @@ def read_releases(table: SourceTable, clock: Clock, labels: pd.Index, *, is_firs
     period = table.spec.period or (detect_period(times, entity) if clock.is_calendar else "instant")
     if table.spec.period is None and clock.is_calendar:
         _refuse_slower_series(table, period, times, entity, position)
+        _refuse_longer_periods(table, period, times, entity)
     if period == "instant":
         ended = clock.ticks(table.time, pointer=f"{table.pointer}/time")[rows]
     else:
@@ -209,6 +211,16 @@ def _refuse_slower_series(
                 f'`columns`; or set `period` to "{period}" if each value does cover only that.',
                 pointer=f"{table.pointer}/columns",
             )
+
+
+def _refuse_longer_periods(table: SourceTable, period: Period, times: Stamps, entity: Integers) -> None:
+    """A half-year that is dated January 1 would otherwise count as over in March."""
+    if table.spec.published is None and spans_several(period, times, entity):
+        raise InvalidInput(
+            f"This source's dates are first days two or more {period}s apart, so a row may cover more than its "
+            f'{period}. Set `period` to "{period}", and make `delay` count from that {period}\'s end.',
+            pointer=f"{table.pointer}/period",
+        )
 
 
 def _refuse_repeats(table: SourceTable, releases: Releases, labels: pd.Index) -> None:
