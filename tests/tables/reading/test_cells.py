@@ -152,6 +152,9 @@ def test_months_written_as_fractions_of_a_year(column):
 def test_identifiers_that_resemble_months_stay_numbers(column):
     assert column(map(str, range(200101, 200111))) == list(range(200101, 200111))
     assert column(["2001", "2002"], name="year") == [2001, 2002]
+    assert column(["2001.01", "1999.1"], name="sentiment") == [2001.01, 1999.1]
+    assert column(["200101", "200102"], name="consolidated") == [200101, 200102]
+    assert column(["200101", "200102"], name="datadate") == ["2001-01-01", "2001-02-01"]
 
 
 def test_times_of_day(column):

@@ -148,7 +148,7 @@ def _header_position(rows: Sequence[Row], first_value: int | None, typed: list[i
     # A header may lack a name, but hardly that and an empty row below it too.
     least = width - bool(first_value and rows[first_value - 1].cells)
     if all(len(rows[index].cells) < least for index in wide):
-        if _names_columns_by_number(rows[first_value]):
+        if _names_columns_by_number(rows[first_value]) or _heads_unnamed_dates(rows[first_value : first_value + 2]):
             return first_value
         wide = wide or [index for index in above if index == first_value - 1 and " " not in rows[index].cells[0]]
     if not wide:
@@ -186,6 +186,11 @@ def _names_columns_by_number(row: Row) -> bool:
     return (
         0 not in row.values and (is_rising or all(map(is_date, numbered))) and (len(numbered) > 1 or not row.cells[0])
     )
+
+
+def _heads_unnamed_dates(rows: Sequence[Row]) -> bool:
+    """Such as `,0.25,0.5,1` or `,14593,10107` above a row that starts with a date."""
+    return len(rows) == 2 and not rows[0].cell(0) and is_date(rows[1].cell(0)) is not None
 
 
 def _data_start(rows: Sequence[Row], header: int, first_value: int | None, typed: list[int]) -> int:

@@ -67,8 +67,10 @@ _VALUE = rf"(?i)^(?:{_NUMBER}|{_DATE})$"
 _is_value = re.compile(_VALUE).match
 is_written_date = re.compile(rf"(?i)^(?:{_DATE})$").match
 is_date = re.compile(rf"(?i)^(?:{_DATE}|(?:1[89]|20)\d\d(?:[01]\d(?:[0-3]\d)?)?)$").match
+# At a word's start or end, as in `timestamp` and `datadate`, but not in `sentiment`.
 is_time_name = re.compile(
-    r"(?i)date|datum|time|^(?:origin|period|month|quarter|qtr|day|year|ym|dt|caldt|label_available|yyyy\w*)$"
+    r"(?i)(?<![a-z])(?:date|datum|time)|(?:date|datum|time)s?(?![a-z])"
+    r"|^(?:origin|period|month|quarter|qtr|day|year|ym|dt|caldt|label_available|yyyy\w*)$"
 ).search
 
 _LONGEST_VALUE = 400
