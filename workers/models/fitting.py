@@ -24,12 +24,14 @@ def fit_model(
     weight: Floats,
     *,
     positive: Label | None = None,
+    negative: Label | None = None,
     seed: int = 0,
     context: Context | None = None,
 ) -> Model:
     """The filling, scaling and encoding are learned on these rows too. `target` has no gaps.
 
     With `positive`, the event's label, the target is 0 or 1 and the model predicts the event's probability.
+    `negative` is the other label.
     """
     binary = positive is not None
     _check_target(estimator, target[weight > 0], binary=binary)
@@ -48,7 +50,8 @@ def fit_model(
         else:
             body = columns.fold_layers(inner.weights, inner.biases, inner.activations)
         body, link = body.rescaled(learned.spread, learned.mean), learned.fit.link
-    return Model(features.names, body, link, () if positive is None else (_other(positive), positive), features.levels)
+    classes = () if positive is None else (_other(positive) if negative is None else negative, positive)
+    return Model(features.names, body, link, classes, features.levels)
 
 
 def _check_target(estimator: Estimator, target: Floats, *, binary: bool) -> None:
