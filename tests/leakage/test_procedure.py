@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from schemas.leakage import LeakageRequest, Shortcut
 from schemas.problems import InvalidInput
 from schemas.selection import SelectionRequest
+from tests.selection.reference import selection
 from workers.context import scatter_here
 from workers.leakage.job import run
 from workers.leakage.plan import plan
@@ -131,6 +132,17 @@ def test_each_search_has_its_own_shards_and_the_progress_only_rises(request_for,
     assert np.all(np.diff(progress) >= -1e-12)
     assert progress[-1] == pytest.approx(1)
     assert sharded.studies == run(request, context).studies
+
+
+def test_an_audit_that_shows_holdout_scores_counts_as_looks(audit, context, plain):
+    table = plain[["time", "target", "noise"]]
+    audit(table, {"model": {"type": "lasso"}})
+    assert selection(context, table).holdout.looks == 1
+    for _ in range(2):
+        audit(table, {"shortcuts": ["select_on_holdout"]})
+        assert selection(context, table).holdout.looks == 2
+    audit(table, {"shortcuts": ["select_on_holdout"], "model": {"type": "lasso"}})
+    assert selection(context, table).holdout.looks == 4
 
 
 def test_the_filled_request_gives_the_same_audit(request_for, context, example):

@@ -39,7 +39,7 @@ def holdout_score(setup: Setup, fitted: Fitted, design: Floats, storage: Storage
         metrics={metric: _score(study, metric, fitted, design) for metric in _metrics(study)},
         gain=gain,
         interval=None if gain is None else bootstrap.interval(gain, signals, board.baseline_signals),
-        looks=_count_look(setup, storage),
+        looks=count_look(setup, storage),
     )
 
 
@@ -109,11 +109,11 @@ def _score(study: Study, metric: Metric, fitted: Fitted, design: Floats) -> floa
     return score_of(metric, yardstick.loss(signal), yardstick.mass)
 
 
-def _count_look(setup: Setup, storage: Storage) -> int:
-    """A look is everything in the request that can change the frozen model."""
+def count_look(setup: Setup, storage: Storage, **departures: object) -> int:
+    """A look is everything that can change the frozen model: the request, and any `departures` from it."""
     request, data = setup.request, setup.request.data
     look = request.model_dump(mode="json", include={"data", "model", "metric", "validation", "search"})
     look["data"]["features"].sort()
     look["search"] |= {"top": None, "seed": None if setup.study.is_linear else request.seed}
     subject = json.dumps([data.dataset_id, data.target, setup.frozen_at])
-    return storage.count_look(subject=subject, look=json.dumps(look, sort_keys=True))
+    return storage.count_look(subject=subject, look=json.dumps(look | departures, sort_keys=True))

@@ -15,6 +15,7 @@ from workers.leakage.procedures import Procedures
 from workers.selection.admission import fold_flaw
 from workers.selection.backtest import Scoreboard, fit_features
 from workers.selection.design import encode
+from workers.selection.holdout import count_look
 from workers.selection.procedure import Choice, features_on, select
 from workers.selection.study import Study
 from workers.selection.units import FeatureSet
@@ -43,6 +44,9 @@ def trial(audit: Audit) -> Trial | None:
     if shortcuts:
         honest = select(procedures.setup.study, _staged(context.part(0.3, 0.5), "honest"))
         scores = [_score(honest), _score(choice).model_copy(update={"shortcuts": shortcuts})]
+        if study.final.validation.size:
+            count_look(procedures.setup, context.storage)
+            count_look(procedures.setup, context.storage, shortcuts=sorted(shortcuts))
     evidence = [_choice_moves(choice, context.part(0.5, 0.8)), _predictions_move(choice, context.part(0.8, 1))]
     found = [finding for finding in evidence if finding is not None]
     if shortcuts and found:
