@@ -13,7 +13,7 @@ from workers.leakage.plan import plan
 
 
 def test_labels_dated_before_their_origin(audit, plain):
-    table = plain.drop(columns="price").assign(known=plain.time + 1)
+    table = plain.drop(columns="price").assign(known=(plain.time + 1).where(plain.target.notna(), 0))
     assert audit(table, label_delay=None, label_available="known").findings == {}
     table.loc[[20, 50], "known"] -= 3
     outcome = audit(table, label_delay=None, label_available="known")

@@ -10,7 +10,9 @@ from workers.leakage.exhibits import MAX_SAMPLES, extent, instant, rows_over_tim
 def find(audit: Audit) -> list[Evidence]:
     table = audit.table
     available = table.timeline.label_available
-    early = np.flatnonzero(available < table.timeline.origin)
+    # A row with no outcome often holds a placeholder for its time.
+    has_label = ~np.isnan(table.target) | (table.data.target is None)
+    early = np.flatnonzero((available < table.timeline.origin) & has_label)
     if not early.size:
         return []
     column = table.data.label_available or "label_available"
