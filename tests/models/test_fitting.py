@@ -155,3 +155,9 @@ def test_a_target_that_the_model_cannot_learn_is_refused():
         fit_model(estimator("mlp"), features, target, target, positive=1)
     with pytest.raises(InvalidInput, match="two labels"):
         fit_model(estimator("logistic"), features, target, ONES)
+
+
+def test_the_other_class_can_be_asked_for_by_its_label():
+    features, target, later = training("two")
+    model = fit_model(estimator("logistic"), features, target, WEIGHT, positive=1, negative=0)
+    assert predict(response(model, label=0), later) == pytest.approx(1 - predict(model, later))
