@@ -86,6 +86,7 @@ def test_the_defaults_make_a_whole_job_on_dates_and_text(context):
     result = selection(context, table, {"label_delay": "P2M"}, importance={}, luck="auto")
     filled = result.provenance.request
     assert (filled["model"]["type"], result.metric, result.positive) == ("logistic", "brier", "storm")
+    assert context.storage.model(result.model).classes == ["calm", "storm"]
     assert (filled["search"]["method"], filled["search"]["max_size"], result.luck.repeats) == ("exhaustive", 3, 99)
     assert (result.holdout.rows, result.holdout.start) == (140, "2046-09-30T00:00:00-04:00")
     assert result.notes[:4] == [

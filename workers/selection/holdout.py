@@ -52,6 +52,7 @@ def store_model(setup: Setup, choice: Choice, context: Context) -> str:
         rows.target[train],
         rows.weight[train],
         positive=rows.positive,
+        negative=rows.negative,
         seed=study.seed,
         context=context,
     )

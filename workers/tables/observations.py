@@ -35,6 +35,8 @@ class Observations:
     """The event's label, or None unless the target is binary."""
     weight: Floats
     features: Features
+    negative: Label | None = None
+    """The label that is not the event."""
 
     def __len__(self) -> int:
         return len(self.position)
@@ -99,6 +101,7 @@ def observations_of(frame: pd.DataFrame, data: Data, names: Sequence[str]) -> Ob
         entity_labels=entity_labels,
         target=target.values[order],
         positive=target.positive,
+        negative=target.negative,
         weight=_weights(frame, data)[order],
         features=Features.from_frame(frame, names, order),
     )

@@ -18,6 +18,7 @@ class Target:
     """NaN for a gap. For a binary target, 1 is the event and 0 the other label."""
     positive: Label | None
     """The event's label, or None for a numeric target."""
+    negative: Label | None = None
 
 
 def read_target(column: pd.Series, *, positive: Label | None) -> Target:
@@ -32,7 +33,7 @@ def read_target(column: pd.Series, *, positive: Label | None) -> Target:
         raise InvalidInput(
             f"`{positive}` is not a label of `{column.name}`. Choose from {listed(labels)}.", pointer="/data/positive"
         )
-    return Target(np.where(column.isna(), np.nan, column == event), event)
+    return Target(np.where(column.isna(), np.nan, column == event), event, labels[1 - labels.index(event)])
 
 
 def _has_few_values(column: pd.Series) -> bool:
