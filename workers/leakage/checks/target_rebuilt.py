@@ -1,7 +1,7 @@
 """A few features that together give the target: its parts, or the two prices whose ratio it is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,10 @@ class Problem:
     target: Floats
     columns: Floats
     tolerance: float
+
+    def where_known(self, chosen: list[int]) -> "Problem":
+        rows = ~np.isnan(self.columns[chosen]).any(axis=0)
+        return replace(self, target=self.target[rows], columns=self.columns[:, rows])
 
     def fit(self, chosen: list[int]) -> Fit | None:
         rows = ~np.isnan(self.columns[chosen]).any(axis=0)
@@ -106,8 +110,8 @@ def _rebuilt(audit: Audit, problem: Problem, names: list[str], rows: Positions) 
         problem, _backward(problem, filled)
     )
     if chosen:
-        known = ~np.isnan(problem.columns[chosen]).any(axis=0)
-        constant, slopes = coefficients(problem.target[known], problem.columns[chosen][:, known])
+        known = problem.where_known(chosen)
+        constant, slopes = coefficients(known.target, known.columns[chosen])
     elif table.is_binary and (signs := _threshold_signs(problem, pair, audit.chance / len(names))) is not None:
         chosen, constant, slopes = pair, 0.0, signs
     else:
@@ -179,6 +183,8 @@ def _exact_subset(problem: Problem, chosen: list[int]) -> list[int]:
     """The columns that an exact fit cannot do without; none if the fit is not exact."""
     if not problem.is_exact(chosen):
         return []
+    # On fixed rows, or a column would seem needed merely because its gaps hide the rows that fit worst.
+    problem = problem.where_known(chosen)
     for index in reversed(chosen):
         if problem.is_exact(rest := [other for other in chosen if other != index]):
             chosen = rest
