@@ -151,7 +151,7 @@ def _inside_gaps(frames: dict[Any, pd.DataFrame], clocks: dict[Any, pd.Index | N
             parts.append((gaps & reopens).reindex(candidates, method="ffill", fill_value=False).to_numpy(dtype=bool))
     open_gaps, chosen = np.hstack([np.zeros((len(candidates), 0), dtype=bool), *parts]), list[Any]()
     while open_gaps.any() and len(chosen) < MAX_GAP_CUTS:
-        row = open_gaps.sum(axis=1).argmax()
+        row = int(open_gaps.sum(axis=1).argmax())
         chosen.append(candidates[row])
         open_gaps = open_gaps[:, ~open_gaps[row]]
     return chosen

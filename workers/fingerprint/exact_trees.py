@@ -129,6 +129,7 @@ class _Axis:
 def _box_shares(trees: Trees, levels: Levels, boxes: Boxes, table: Table, context: Context) -> Floats:
     """For each leaf, the share of the rows inside its box, and inside it but for each side and each two sides."""
     share = table.share[: table.known]
-    if bitsets_are_faster(len(boxes.value), len(trees.output), levels.sizes.sum(), weighted=share.min() < share.max()):
+    weighted = bool(share.min() < share.max())
+    if bitsets_are_faster(len(boxes.value), len(trees.output), int(levels.sizes.sum()), weighted=weighted):
         return count_with_bitsets(boxes, levels.codes, levels.sizes, share, context)
     return count_with_row_lists(trees, levels.splits, boxes, levels.codes, share, context)

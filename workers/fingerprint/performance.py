@@ -72,8 +72,8 @@ def periods_per_year(clock: Clock, dates: Integers) -> float:
 def _performance(returns: Floats, per_year: float) -> Performance:
     mean = returns.mean() * per_year
     volatility = returns.std(ddof=1) * np.sqrt(per_year) if len(returns) > 1 else None
-    varies = volatility is not None and np.ptp(returns) > TIE * max(1.0, np.abs(returns).max())
-    sharpe = mean / volatility if varies else None
+    varies = np.ptp(returns) > TIE * max(1.0, np.abs(returns).max())
+    sharpe = mean / volatility if volatility is not None and varies else None
     return Performance(mean=mean, volatility=volatility, sharpe=sharpe, max_drawdown=_max_drawdown(returns))
 
 

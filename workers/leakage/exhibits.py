@@ -31,7 +31,7 @@ def thinned(rows: NDArray[Number], most: int = MAX_POINTS) -> NDArray[Number]:
 
 def extent(table: Observations, rows: Positions) -> Extent:
     """How many rows show a finding, and since when."""
-    return {"rows": len(rows), "first": instant(table, table.timeline.origin[rows].min())}
+    return {"rows": len(rows), "first": instant(table, int(table.timeline.origin[rows].min()))}
 
 
 def instant(table: Observations, tick: int) -> int | str | None:

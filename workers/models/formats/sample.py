@@ -42,7 +42,8 @@ def check_sample(imported: Imported, sample: Sample) -> Imported:
 
 def differing(ours: Floats, theirs: Floats) -> Mask:
     tolerance = RANGE_TOLERANCE * np.ptp(theirs) + SIZE_TOLERANCE * np.abs(theirs).max()
-    return ~np.isclose(ours, theirs, rtol=0, atol=tolerance)
+    differs: Mask = ~np.isclose(ours, theirs, rtol=0, atol=tolerance)
+    return differs
 
 
 def _predictions(imported: Imported, sample: Sample) -> Floats:
