@@ -62,9 +62,9 @@ def walk_forward(
 
     def shard(index: int, part: Context) -> ShardResult:
         if len(shards[index]) == 1:
-            found = [one(int(shards[index][0]), part)]
+            found = [one(shards[index][0], part)]
         else:
-            found = part.map(lambda fold: one(fold, part.serial()), shards[index])
+            found = part.map(lambda fold: one(fold, part.serial()), shards[index].tolist())
         return {"forecasts": np.hstack([steps for steps, _ in found]), "exact": np.array([exact for _, exact in found])}
 
     results = list(context.scatter("folds", len(shards), shard))
