@@ -126,3 +126,18 @@ def test_what_cannot_be_reproduced_is_refused_by_name():
         export_model(fitted(frame, target, missing=0))
     with pytest.raises(InvalidInput, match="save_config"):
         read(fitted(frame, target).get_booster().save_config().encode())
+
+
+def test_dropout_weights_are_read_from_among_the_trees_and_an_unknown_field_is_refused():
+    frame, target = table()
+    original = fitted(frame, target, booster="dart", rate_drop=0.5)
+    document = json.loads(saved(original))
+    booster = document["learner"]["gradient_booster"]
+    model = booster.get("gbtree", booster)["model"]
+    model.setdefault("weight_drop", booster.get("weight_drop"))
+    assert min(model["weight_drop"]) < 1
+    document["learner"]["gradient_booster"] = {"name": "gbtree", "model": model}
+    assert_same(read(json.dumps(document).encode())[0], original, frame, tolerance=TOLERANCE)
+    model["tree_scales"] = []
+    with pytest.raises(InvalidInput, match="tree_scales"):
+        read(json.dumps(document).encode())

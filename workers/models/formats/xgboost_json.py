@@ -19,6 +19,9 @@ Json = Mapping[str, Any]
 # Codes usually count from 0, so the low ones are taken as known even if no split names them.
 LOW_CODES = 1000
 
+# Any other may change the predictions.
+_ENSEMBLE_FIELDS = {"cats", "gbtree_model_param", "iteration_indptr", "tree_info", "trees", "weight_drop"}
+
 _ADDITIVE = (
     *("reg:squarederror", "reg:linear", "reg:squaredlogerror", "reg:pseudohubererror", "reg:absoluteerror"),
     *("reg:quantileerror", "binary:logitraw", "rank:pairwise", "rank:ndcg", "rank:map"),
@@ -55,9 +58,14 @@ def read_xgboost(document: Json) -> Imported:
     if booster["name"] == "gblinear":
         return Imported(Model(names, _linear(booster["model"], base, count), link, classes), "xgboost", named)
     model = booster["gbtree"]["model"] if booster["name"] == "dart" else booster["model"]
+    if unknown := sorted(set(model) - _ENSEMBLE_FIELDS):
+        raise Unsupported(
+            f"the field `{unknown[0][:40]}` of a newer XGBoost", "Upgrade signalprint, or export to ONNX."
+        )
     kept, notes = _kept_trees(model, learner.get("attributes", {}), outputs)
     labels, codes = _categories(model, learner.get("feature_types", []))
-    body = _trees(model, booster.get("weight_drop"), kept, codes, base, count)
+    # Newer releases keep the dropout weights with the trees, older ones beside them.
+    body = _trees(model, model.get("weight_drop", booster.get("weight_drop")), kept, codes, base, count)
     levels = {names[index]: labels.get(index, list(map(str, codes[index]))) for index in codes}
     strict = [names[index] for index in labels]
     return Imported(
