@@ -33,43 +33,43 @@ paths:
           description: The `next` of the page before.
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -220,43 +220,43 @@ paths:
         required: true
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -268,13 +268,13 @@ paths:
               schema:
                 $ref: '#/components/schemas/Dataset'
         '413':
-          description: Request Entity Too Large
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '507':
-          description: Insufficient Storage
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -296,43 +296,43 @@ paths:
           type: string
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -359,43 +359,43 @@ paths:
           type: string
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -403,7 +403,7 @@ paths:
         '204':
           description: No Content
         '409':
-          description: Conflict
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -436,43 +436,43 @@ paths:
           default: json
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -513,43 +513,43 @@ paths:
           description: The `next` of the page before.
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -600,43 +600,43 @@ paths:
         required: true
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -648,13 +648,13 @@ paths:
               schema:
                 $ref: '#/components/schemas/ModelInfo'
         '413':
-          description: Request Entity Too Large
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '507':
-          description: Insufficient Storage
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -676,43 +676,43 @@ paths:
           type: string
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -739,43 +739,43 @@ paths:
           type: string
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -783,7 +783,7 @@ paths:
         '204':
           description: No Content
         '409':
-          description: Conflict
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -845,43 +845,43 @@ paths:
           - type: 'null'
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -917,43 +917,43 @@ paths:
         required: true
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -971,19 +971,19 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
         '413':
-          description: Request Entity Too Large
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '429':
-          description: Too Many Requests
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '507':
-          description: Insufficient Storage
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1016,43 +1016,43 @@ paths:
           default: 0
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1079,43 +1079,43 @@ paths:
           type: string
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1123,7 +1123,7 @@ paths:
         '204':
           description: No Content
         '409':
-          description: Conflict
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1145,43 +1145,43 @@ paths:
           type: string
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1193,7 +1193,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/JobResult'
         '409':
-          description: Conflict
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1215,43 +1215,43 @@ paths:
           type: string
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1306,43 +1306,43 @@ paths:
           default: []
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1352,7 +1352,7 @@ paths:
           content:
             text/html: {}
         '409':
-          description: Conflict
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1366,43 +1366,43 @@ paths:
       operationId: healthy
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1422,43 +1422,43 @@ paths:
       operationId: ready
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:
@@ -1478,43 +1478,43 @@ paths:
       operationId: metrics
       responses:
         '400':
-          description: Bad Request
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '401':
-          description: Unauthorized
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: Forbidden
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '404':
-          description: Not Found
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '414':
-          description: Request-URI Too Long
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: Unprocessable Entity
+          description: A problem
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Service Unavailable
+          description: A problem
           content:
             application/problem+json:
               schema:

@@ -36,7 +36,8 @@ def media(*media_types: str) -> dict[str, Any]:
 
 def problems(*statuses: int) -> dict[Any, Any]:
     schema = {"schema": {"$ref": _REFERENCE.format(model="Problem")}}
-    return {status: {"content": {PROBLEM_MEDIA_TYPE: schema}} for status in statuses}
+    # The default description, the status's phrase, differs between Python versions.
+    return {status: {"description": "A problem", "content": {PROBLEM_MEDIA_TYPE: schema}} for status in statuses}
 
 
 def resource(name: str, *, url_prefix: str | None = None, tag: str | None = None) -> APIBlueprint:

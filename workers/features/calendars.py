@@ -19,6 +19,7 @@ WEEKEND_SHARE = 0.2
 # Times that fill this much of an even grid are that grid with holes; trading hours fill far less.
 TIMESTAMP_COVERAGE = 0.8
 NUMBER_COVERAGE = 0.1
+_DAY = np.timedelta64(1, "D")
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,13 @@ def make_calendar(name: CalendarName, clock: Clock, *, observed: Integers, span:
     """A regular calendar covers the ticks in `span`; the others follow the `observed` ones."""
     if name in REGULAR:
         first, last = last_days(wall_times(np.array([span.min(), span.max()]), clock), name, week_end=week_end)
-        days = np.unique(last_days(np.arange(first - 366, last + 1), name, week_end=week_end))
+        days = np.unique(last_days(np.arange(first - 366 * _DAY, last + _DAY, _DAY), name, week_end=week_end))
         ends = day_ends(days[np.searchsorted(days, first) - 1 :], clock)
         return Calendar(name, clock, ends[1:], int(ends[0]))
     times = np.sort(pd.unique(observed))
     if name == "trading_day":
         days = np.unique(last_days(wall_times(times, clock), "day"))
-        return Calendar(name, clock, day_ends(days, clock), int(day_ends(days[:1] - 1, clock)[0]))
+        return Calendar(name, clock, day_ends(days, clock), int(day_ends(days[:1] - _DAY, clock)[0]))
     return Calendar(name, clock, _even(times) if name == "even" else times, int(times[0]) - 1)
 
 

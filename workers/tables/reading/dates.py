@@ -62,7 +62,7 @@ class WrittenDates:
         hour, minute, second = (np.nan_to_num(self.parts[name]) for name in ("hour", "minute", "second"))
         # In UTC, the year 9999 could spill into one that cannot be written.
         is_odd = (hour > 23) | (minute > 59) | (second >= 60) | (self.has("zone") & (year == 9999))
-        return np.where(is_odd, np.datetime64("NaT"), days)
+        return np.where(is_odd, np.datetime64("NaT", "D"), days)
 
     def stamps(self, order: DateOrder) -> tuple[pa.Array, list[str]]:
         hour, minute, second, zone = (np.nan_to_num(self.parts[name]) for name in ("hour", "minute", "second", "zone"))
@@ -169,7 +169,7 @@ def _days(year: Floats, month: Floats, day: Floats) -> Days:
     is_valid = (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
     months = np.where(is_valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64).view("datetime64[M]")
     days = months.astype("datetime64[D]") + np.where(is_valid, day - 1, 0).astype(np.int64)
-    return np.where(is_valid & (days.astype("datetime64[M]") == months), days, np.datetime64("NaT"))
+    return np.where(is_valid & (days.astype("datetime64[M]") == months), days, np.datetime64("NaT", "D"))
 
 
 def _with_century(year: Floats) -> Floats:
