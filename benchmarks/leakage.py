@@ -1,6 +1,6 @@
 """How many planted leaks the audit finds, how many honest features it flags, and how long it takes.
 
-python -m benchmarks.leakage [corpus wide speed] [--seeds 201 202] [--data FOLDER]
+python -m benchmarks.leakage [corpus wide speed] [--seeds 303 304] [--data FOLDER]
 
 Without the folder of public data files, the corpus has only its simulated series.
 """
@@ -64,6 +64,9 @@ def run_corpus(client: Client, options: argparse.Namespace) -> None:
     real, records = real_markets(options.data) if options.data.is_dir() else {}, []
     for seed in options.seeds:
         for market, kind, case in corpus(seed, real):
+            if case.table.target.nunique() < 2:
+                # A short draw of a persistent event can hold one class only, which no job accepts.
+                continue
             result = audit(client, client.upload_dataset(case.table), case.data)
             records += [{"series": market, "target": kind, **record} for record in judge(case, result)]
     report(pd.DataFrame(records))
@@ -132,7 +135,7 @@ CASES = {"corpus": run_corpus, "wide": run_wide, "speed": run_speed}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES))
-    parser.add_argument("--seeds", nargs="+", type=int, default=[201, 202])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[303, 304])
     parser.add_argument("--data", type=Path, default=PUBLIC_DATA)
     options = parser.parse_args()
     with running_service() as client, np.errstate(all="ignore"):
