@@ -120,8 +120,6 @@ def test_what_cannot_be_reproduced_is_refused_by_name():
         read(saved(fitted(frame, target, "two", objective="binary:hinge")))
     with pytest.raises(InvalidInput, match="several targets"):
         read(saved(xgboost.XGBRegressor(n_estimators=1).fit(frame, np.c_[target, target])))
-    with pytest.raises(InvalidInput, match="outside ASCII"):
-        read(saved(fitted(frame.assign(city=pd.Categorical(["Zürich", "Wien"] * 100)), target)))
     with pytest.raises(ValueError, match="missing=0"):
         export_model(fitted(frame, target, missing=0))
     with pytest.raises(InvalidInput, match="save_config"):
@@ -140,4 +138,15 @@ def test_dropout_weights_are_read_from_among_the_trees_and_an_unknown_field_is_r
     assert_same(read(json.dumps(document).encode())[0], original, frame, tolerance=TOLERANCE)
     model["tree_scales"] = []
     with pytest.raises(InvalidInput, match="tree_scales"):
+        read(json.dumps(document).encode())
+
+
+def test_names_outside_ascii_are_read_only_from_the_layout_that_keeps_them_whole():
+    target = table()[1]
+    document = json.loads(saved(fitted(pd.DataFrame({"city": pd.Categorical(["A", "B"] * 100)}), target)))
+    stored = document["learner"]["gradient_booster"]["model"]["cats"]["enc"]
+    stored[0] = {"offsets": [0, 4, 11], "utf8_bytes": list("WienZürich".encode())}
+    assert read(json.dumps(document).encode())[0].levels["city"] == ["Wien", "Zürich"]
+    stored[0] = {"offsets": [0, 4, 10], "values": list("WienZürich".encode())[:10]}
+    with pytest.raises(InvalidInput, match="outside ASCII"):
         read(json.dumps(document).encode())

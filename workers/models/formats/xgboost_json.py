@@ -133,10 +133,11 @@ def _categories(model: Json, types: list[str]) -> tuple[dict[int, list[str]], di
 def _labels(entry: Json) -> list[str]:
     if "offsets" not in entry:
         return [str(int(value)) for value in entry["values"]]
-    text = np.asarray(entry["values"]).astype(np.uint8).tobytes()
-    if not text.isascii():
-        # XGBoost measures each name in characters and cuts it out in bytes.
-        raise Unsupported("category names outside ASCII, which XGBoost stores garbled", "Rename them and train again.")
+    is_utf8 = "utf8_bytes" in entry
+    text = np.asarray(entry["utf8_bytes" if is_utf8 else "values"]).astype(np.uint8).tobytes()
+    if not is_utf8 and not text.isascii():
+        # Such a release measures each name in characters and cuts it out in bytes.
+        raise Unsupported("category names outside ASCII from XGBoost before 3.5", "Upgrade it and train again.")
     return [text[start:end].decode() for start, end in pairwise(entry["offsets"])]
 
 
