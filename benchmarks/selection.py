@@ -18,7 +18,6 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.harness import running_service, timed
 from signalprint import Client
-from signalprint.launcher.temporary import temporary_service
 
 PEER_COLUMNS = 12
 PEER_PROCESSES = 2
@@ -90,18 +89,6 @@ def exhaustive(problem: Problem, size: int, client: Client, *, repeats: int = 3)
     )
 
 
-def scale_out(client: Client) -> str:
-    """On services of its own, because it sets the number of workers."""
-    problem, runs = Problem("logistic", 240, 300), []
-    for workers in (1, 2):
-        with temporary_service(workers=workers, threads=1, quick_workers=0) as own:
-            request = problem.request(own.upload_dataset(problem.table()), {"method": "exhaustive"})
-            runs.append(timed(partial(own.run, request)))
-    (one, alone), (two, shared) = runs
-    assert alone == shared
-    return f"one one-core worker {one:.1f} s, two {two:.1f} s: {one / two:.2f} times faster, with the same result"
-
-
 def forward(problem: Problem, client: Client) -> str:
     table = problem.table()
     request = problem.request(client.upload_dataset(table), {"method": "forward", "min_size": 10, "max_size": 10})
@@ -127,7 +114,6 @@ CASES: dict[str, Callable[[Client], str]] = {
     "forward-logistic": partial(forward, Problem("logistic", 700, 200)),
     "forest": partial(exhaustive, Problem("random_forest", 500, 6), 2),
     "boosting": partial(exhaustive, Problem("gradient_boosting", 500, 8), 3),
-    "scale-out": scale_out,
 }
 
 if __name__ == "__main__":
