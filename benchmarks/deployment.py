@@ -13,6 +13,8 @@ from typing import Any, Self, TypeVar
 import httpx
 import psutil
 
+from signalprint.launcher.roles import as_environment
+
 Value = TypeVar("Value")
 
 SIGNALPRINT = str(Path(sys.executable).with_name("signalprint"))
@@ -33,7 +35,7 @@ def eventually(condition: Callable[[], Value], *, seconds: float = 120) -> Value
 def environment(**settings: object) -> dict[str, str]:
     """This process's environment, with these settings and no others."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("SIGNALPRINT_")}
-    return inherited | {f"SIGNALPRINT_{name.upper()}": str(value) for name, value in settings.items()}
+    return inherited | as_environment(**settings)
 
 
 def free_port() -> int:

@@ -29,7 +29,7 @@ def serve(
     """Run Redis, the workers and the API until Ctrl-C."""
     _on_stop_signals(signal.default_int_handler)
     try:
-        with launch(data_dir, host=host, port=port, settings=_settings(workers=workers)) as service:
+        with launch(data_dir, host=host, port=port, settings=roles.as_environment(workers=workers)) as service:
             print(f"Starting on {service.url}. A first start compiles the kernels.", file=sys.stderr)
             with suppress(KeyboardInterrupt):
                 service.await_ready()
@@ -43,16 +43,12 @@ def serve(
 
 def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Run only the API, against SIGNALPRINT_REDIS_URL and SIGNALPRINT_STORAGE_URL."""
-    os.execve(sys.executable, roles.API, os.environ | _settings(host=host, port=port))
+    os.execve(sys.executable, roles.API, os.environ | roles.as_environment(host=host, port=port))
 
 
 def worker(workers: Workers = None) -> None:
     """Run only a worker, against SIGNALPRINT_REDIS_URL and SIGNALPRINT_STORAGE_URL."""
-    os.execve(sys.executable, roles.WORKER, os.environ | _settings(workers=workers))
-
-
-def _settings(**options: object) -> dict[str, str]:
-    return {f"SIGNALPRINT_{name.upper()}": str(value) for name, value in options.items() if value is not None}
+    os.execve(sys.executable, roles.WORKER, os.environ | roles.as_environment(workers=workers))
 
 
 def _on_stop_signals(handler: "signal._HANDLER") -> None:

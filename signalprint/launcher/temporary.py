@@ -11,6 +11,7 @@ from pathlib import Path
 from signalprint.client.client import Client
 from signalprint.client.errors import ServiceError
 from signalprint.launcher.errors import LaunchError
+from signalprint.launcher.roles import as_environment
 from signalprint.launcher.service import launch
 
 
@@ -19,7 +20,7 @@ def temporary_service(**settings: object) -> Iterator[Client]:
     """A client of a new service, whose data is removed afterwards. Settings are named as in `workers=2`."""
     token = secrets.token_hex(24)
     defaults = {"tokens": f"local:{token}", "redis_url": "", "storage_url": "", "log_level": "ERROR"}
-    environment = {f"SIGNALPRINT_{name.upper()}": str(value) for name, value in (defaults | settings).items()}
+    environment = as_environment(**defaults | settings)
     with (
         tempfile.TemporaryDirectory(prefix="signalprint-") as folder,
         tempfile.TemporaryFile() as log,
